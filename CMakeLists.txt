@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(ChargeOnce VERSION 0.1.0 LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the test suites" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  # Without this sloppiness ccache refuses every file that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+      CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+endif()
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+
+# Designated initializers leave members at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow=local -Werror -Wno-missing-field-initializers)
+add_compile_definitions(CHARGEONCE_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets Charts Svg Test)
+find_package(PkgConfig REQUIRED)
+
+# Lists the sources under the given folders, so that a new file needs no line here.
+function(chargeonce_sources variable)
+  set(patterns ${ARGN})
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE sources)
+  list(TRANSFORM patterns APPEND /*.h OUTPUT_VARIABLE headers)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${sources} ${headers})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+set(CHARGEONCE_COMMON_HEADERS <QDateTime> <QJsonArray> <QJsonDocument> <QJsonObject> <QObject> <QStringList>
+    <QTimeZone> <QUrl> <algorithm> <chrono> <functional> <map> <memory> <mutex> <optional> <ranges> <set> <span>
+    <thread> <unordered_map> <unordered_set> <variant> <vector>)
+
+add_subdirectory(models)
+add_subdirectory(app)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

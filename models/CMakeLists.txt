@@ -1,0 +1,22 @@
+find_package(Boost 1.81 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(PostgreSQL REQUIRED)
+find_package(Qt6Keychain REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(MariaDB REQUIRED IMPORTED_TARGET libmariadb)
+
+chargeonce_sources(sources .)
+add_library(chargeonce_models STATIC ${sources})
+set_target_properties(chargeonce_models PROPERTIES AUTOMOC ON)
+target_precompile_headers(chargeonce_models PRIVATE ${CHARGEONCE_COMMON_HEADERS})
+target_link_libraries(chargeonce_models
+  PUBLIC Qt6::Core tl::expected
+  PRIVATE Qt6::Network Boost::headers CURL::libcurl OpenSSL::Crypto PkgConfig::MariaDB PostgreSQL::PostgreSQL
+          Qt6Keychain::Qt6Keychain SQLite::SQLite3 simdjson::simdjson tomlplusplus::tomlplusplus)
+
+file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/migrations/*.sql)
+qt_add_resources(chargeonce_models migrations PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${migrations})

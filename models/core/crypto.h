@@ -1,0 +1,11 @@
+#pragma once
+
+#include "models/core/secret.h"
+
+namespace chargeonce {
+
+/// Both give raw bytes.
+QByteArray sha256(QByteArrayView message);
+QByteArray hmacSha512(const Secret& key, QByteArrayView message);
+
+} // namespace chargeonce

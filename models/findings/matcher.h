@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/paystack/charge.h"
+#include "models/profile/profile.h"
+
+#include <QRegularExpression>
+
+namespace chargeonce {
+
+/// The profile's say in which charge belongs to which order and customer.
+class Matcher {
+public:
+    explicit Matcher(const MatchingSettings& settings);
+
+    /// The orders that the charge's metadata and reference name, best claim first.
+    std::vector<OrderId> namedOrders(const Charge& charge) const;
+    /// False for an empty or a placeholder address.
+    bool identifiesCustomer(const Email& email) const;
+    bool belongsToAnotherShop(const Reference& reference) const;
+
+    /// Changes whenever `namedOrders` could answer differently.
+    const QString& signature() const { return m_signature; }
+
+private:
+    std::vector<QRegularExpression> m_patterns;
+    std::vector<QRegularExpression> m_ignored;
+    std::vector<Email> m_placeholders;
+    QString m_signature;
+};
+
+} // namespace chargeonce

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "models/findings/evidence.h"
+
+namespace chargeonce {
+
+enum class RepairOutcome {
+    Fulfilled,
+    AlreadyFulfilled,
+    OrderNotFound,
+    NotPaid,
+    AmountMismatch,
+    PaymentReused,
+    NotOpen,
+    Busy,
+    NoEffect, ///< A replay was sent, and the order stayed open.
+};
+constexpr auto namesOf(RepairOutcome /*tag*/) {
+    using enum RepairOutcome;
+    return std::to_array<EnumName<RepairOutcome>>(
+        {{Fulfilled, "fulfilled", "Fulfilled"},
+         {AlreadyFulfilled, "already_fulfilled", "Already fulfilled"},
+         {OrderNotFound, "order_not_found", "Refused: no order"},
+         {NotPaid, "not_paid", "Refused: not paid"},
+         {AmountMismatch, "amount_mismatch", "Refused: wrong amount"},
+         {PaymentReused, "payment_reused", "Refused: payment reused"},
+         {NotOpen, "not_open", "Refused: order not open"},
+         {Busy, "busy", "Order locked elsewhere"},
+         {NoEffect, "no_effect", "No effect"}});
+}
+constexpr bool isDone(RepairOutcome outcome) {
+    return outcome == RepairOutcome::Fulfilled || outcome == RepairOutcome::AlreadyFulfilled;
+}
+
+/// A repair's preview, or its result. In a preview, `Fulfilled` means that it can go ahead.
+struct RepairReport {
+    Reference reference;
+    RepairOutcome outcome = RepairOutcome::NotPaid;
+    QString summary;
+    QStringList steps;    ///< What will be done, or was.
+    QStringList warnings; ///< What the person must know first, or do next.
+    std::optional<Charge> charge;
+    std::vector<Order> orders; ///< In a result, as they were read back afterwards.
+};
+
+} // namespace chargeonce

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "models/core/ids.h"
+#include "models/core/moment.h"
+#include "models/core/money.h"
+
+namespace chargeonce {
+
+enum class RefundId : std::uint64_t {};
+enum class DisputeId : std::uint64_t {};
+
+struct Refund {
+    RefundId id{};
+    TransactionId transaction{};
+    std::optional<DisputeId> dispute; ///< Set when this is how a lost dispute was paid back.
+    std::int64_t amountMinor = 0;     ///< In its charge's currency.
+    QString status;
+    QString reference;
+    Moment createdAt;
+
+    bool hasFailed() const { return status == u"failed"; }
+    bool isProcessed() const { return status == u"processed"; }
+    friend bool operator==(const Refund&, const Refund&) = default;
+};
+
+struct Dispute {
+    DisputeId id{};
+    TransactionId transaction{};
+    std::optional<std::int64_t> amountMinor; ///< Empty for the whole charge.
+    QString status;
+    QString resolution;
+    Moment createdAt;
+    std::optional<Moment> dueAt;
+
+    bool isOpen() const { return status != u"resolved" && status != u"archived"; }
+    bool isLost() const { return resolution.endsWith(u"accepted"); }
+    friend bool operator==(const Dispute&, const Dispute&) = default;
+};
+
+/// One Paystack transaction, paid or not. It never holds a reusable authorization code.
+struct Charge {
+    TransactionId id{};
+    Reference reference;
+    QString status; ///< Open-ended: Paystack adds statuses.
+    Money amount;
+    std::optional<std::int64_t> requestedMinor;
+    std::optional<std::int64_t> feesMinor;
+    Moment createdAt;
+    std::optional<Moment> paidAt;
+    Email email;
+    QString customerName;
+    QString channel;
+    QString cardBrand;
+    QString last4;
+    QString cardSignature;
+    QString gatewayResponse;
+    OrderId metadataOrderId;
+    bool hasPlan = false;
+    bool isLive = false;
+    std::vector<Refund> refunds;
+    std::vector<Dispute> disputes;
+
+    bool tookMoney() const;
+    /// Paystack has not said yet whether it will take money.
+    bool isInFlight() const;
+    /// When it was paid, or else initialised.
+    Moment happenedAt() const { return paidAt.value_or(createdAt); }
+
+    /// What went back through refunds that did not fail, lost disputes or a reversal.
+    Money returned() const;
+    /// What it took, less what went back.
+    Money held() const;
+    /// What it paid toward an order before refunds: a fee that the customer bore does not count.
+    Money credited() const;
+    /// What it still pays toward an order.
+    Money stillCredited() const;
+    bool holdsMoney() const { return stillCredited().minor > 0; }
+
+    /// "Paid", "Abandoned", "Refunded", "Partly refunded", ...
+    QString statusLabel() const;
+    /// "Visa •••• 4081", "Bank transfer".
+    QString paymentMethod() const;
+
+    friend bool operator==(const Charge&, const Charge&) = default;
+};
+
+} // namespace chargeonce

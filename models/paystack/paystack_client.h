@@ -1,0 +1,68 @@
+#pragma once
+
+#include "models/core/secret.h"
+#include "models/net/http_client.h"
+#include "models/paystack/charge.h"
+#include "models/paystack/pacer.h"
+
+namespace chargeonce {
+
+struct VerifiedCharge {
+    Charge charge;   ///< Without its refunds and disputes.
+    QByteArray json; ///< Paystack's `data` object as it came. Pass it through `masked` to show or store it.
+};
+
+struct ChargeQuery {
+    std::optional<Period> created;
+    QString status;
+    QString customerId;
+};
+
+struct ChargePage {
+    std::vector<Charge> charges; ///< Without their refunds and disputes.
+    QString nextCursor;          ///< Empty on the last page.
+    Moment serverTime;
+};
+
+/// The one way to Paystack, for one thread at a time. Reads are paced, and tried again after a 429 or a
+/// passing fault. A refused key throws an `Invalid` failure, and anything else `Unreachable`.
+class PaystackClient {
+public:
+    PaystackClient(PaystackSettings settings, Secret key, std::shared_ptr<Pacer> pacer, Priority priority,
+                   const Cancellation& cancellation = Cancellation::never());
+
+    /// Throws unless Paystack accepts the key.
+    void testKey();
+
+    /// Empty if Paystack does not know it.
+    std::optional<VerifiedCharge> verify(const Reference& reference);
+    std::optional<VerifiedCharge> fetch(TransactionId id);
+    std::optional<QString> customerId(const Email& email);
+
+    ChargePage listCharges(const ChargeQuery& query, const QString& cursor = {});
+    std::vector<Refund> listRefunds(Moment since);
+    std::vector<Dispute> listDisputes(Moment since);
+    /// Fills in the charge's refunds and disputes.
+    void addReturns(Charge& charge);
+
+private:
+    using Query = std::vector<std::pair<QString, QString>>;
+
+    HttpResponse get(Endpoint endpoint, const QString& path, const Query& query = {});
+    void awaitTurn(Endpoint endpoint);
+    std::optional<VerifiedCharge> getCharge(Endpoint endpoint, const QString& path);
+    HttpResponse getPage(const QString& path, Query query);
+    template <class Parse>
+    auto listAll(const QString& path, const Query& query, Parse parse);
+    void requireOwnMode(const Charge& charge) const;
+
+    PaystackSettings m_settings;
+    Secret m_key;
+    std::shared_ptr<Pacer> m_pacer;
+    Priority m_priority;
+    const Cancellation& m_cancellation;
+    HttpClient m_http;
+    int m_pageSize;
+};
+
+} // namespace chargeonce

@@ -1,0 +1,123 @@
+#pragma once
+
+#include "models/core/ids.h"
+#include "models/core/moment.h"
+#include "models/core/money.h"
+#include "models/storage/database_url.h"
+
+#include <QUrl>
+
+namespace chargeonce {
+
+enum class Mode { Test, Live };
+constexpr auto namesOf(Mode /*tag*/) {
+    return std::to_array<EnumName<Mode>>({{Mode::Test, "test", "Test"}, {Mode::Live, "live", "Live"}});
+}
+
+/// A table or column of the shop. One left at its default name may be absent; one that the profile names
+/// must exist. An empty name says that the shop has none.
+struct MappedName {
+    QString name;
+    bool isExplicit = false;
+
+    friend bool operator==(const MappedName&, const MappedName&) = default;
+};
+
+struct OrdersMapping {
+    MappedName table{"orders"};
+    MappedName id{"id"};
+    MappedName reference{"paystack_reference"};
+    MappedName email{"customer_email"};
+    MappedName amount{"amount"};
+    MappedName currency{"currency"};
+    MappedName status{"status"};
+    MappedName createdAt{"created_at"};
+    MappedName updatedAt{"updated_at"};
+    MappedName paidAt{"paid_at"};
+    MappedName paymentData{"payment_data"};
+    std::optional<AmountUnit> amountUnit; ///< Read as minor units until it is written out.
+    Currency defaultCurrency = Currency::naira();
+    QTimeZone storedTimezone = QTimeZone::utc();
+    /// A boolean status is "true" or "false" here, on every database.
+    QStringList fulfilled{"fulfilled"};
+    QStringList open{"pending"};
+    QStringList cancelled{"cancelled", "failed", "refunded"};
+
+    friend bool operator==(const OrdersMapping&, const OrdersMapping&) = default;
+};
+
+struct WebhooksMapping {
+    MappedName table{"processed_webhooks"};
+    MappedName id{"id"};
+    MappedName eventId{"event_id"};
+    MappedName eventType{"event_type"};
+    MappedName reference{"reference"};
+    MappedName processedAt{"processed_at"};
+    QUrl endpoint; ///< Where replays go.
+
+    friend bool operator==(const WebhooksMapping&, const WebhooksMapping&) = default;
+};
+
+struct MatchingSettings {
+    /// {id} is the order's id, {n} any number and {time} a Unix time.
+    QStringList referencePatterns{"order_{id}", "order_{id}_{n}", "{id}_{time}"};
+    QStringList placeholderEmails;
+    /// Wildcards for the references of other shops on the same Paystack account.
+    QStringList ignoredReferences;
+
+    friend bool operator==(const MatchingSettings&, const MatchingSettings&) = default;
+};
+
+struct PaystackSettings {
+    QUrl baseUrl{"https://api.paystack.co"};
+    Mode mode = Mode::Test;
+
+    friend bool operator==(const PaystackSettings&, const PaystackSettings&) = default;
+};
+
+struct KeySettings {
+    QUrl store; ///< Empty for the workspace.
+    Duration ttl = 94h;
+
+    friend bool operator==(const KeySettings&, const KeySettings&) = default;
+};
+
+struct GatewaySettings {
+    QString listen = "127.0.0.1:8080";
+    QUrl upstream;
+    QUrl forwardUrl;
+    QString metricsListen;
+
+    friend bool operator==(const GatewaySettings&, const GatewaySettings&) = default;
+};
+
+struct DeliverySettings {
+    QUrl url;
+    bool statusOnly = false;
+
+    friend bool operator==(const DeliverySettings&, const DeliverySettings&) = default;
+};
+
+struct Profile {
+    QString path; ///< Absolute. It also names the default workspace and the keychain entries.
+    QString name;
+    QTimeZone timezone = QTimeZone("Africa/Lagos");
+    DatabaseUrl shopUrl;
+    bool writable = false;
+    bool isInstalled = false;                ///< The workspace lives in the shop's database.
+    std::optional<DatabaseUrl> workspaceUrl; ///< Empty for the default file, or when installed.
+    PaystackSettings paystack;
+    OrdersMapping orders;
+    WebhooksMapping webhooks;
+    MatchingSettings matching;
+    KeySettings keys;
+    GatewaySettings gateway;
+    DeliverySettings delivery;
+
+    /// Where the workspace is, whichever way the profile says so.
+    DatabaseUrl workspaceLocation() const;
+
+    friend bool operator==(const Profile&, const Profile&) = default;
+};
+
+} // namespace chargeonce

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/fulfillment/repair.h"
+
+namespace chargeonce {
+
+class Session;
+
+/// Both read Paystack and the primary database afresh. A replay is sent once, only for an order that
+/// fulfillment itself would accept, and is judged by whether that order is fulfilled 5 s later.
+RepairReport previewReplay(Session& session, const Reference& reference);
+RepairReport replayWebhook(Session& session, const Reference& reference, const QString& reason);
+
+} // namespace chargeonce

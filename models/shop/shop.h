@@ -1,0 +1,34 @@
+#pragma once
+
+#include "models/shop/order_source.h"
+#include "models/shop/shop_layout.h"
+
+namespace chargeonce {
+
+/// Reads the merchant's own tables, through the profile's mapping.
+class Shop : public OrderSource {
+public:
+    /// Throws an `Invalid` failure that names a missing table or column.
+    Shop(Connection& connection, const Profile& profile);
+
+    Connection& connection() { return m_connection; }
+    const ShopLayout& layout() const { return m_layout; }
+
+    std::vector<Order> ordersById(const std::vector<OrderId>& ids) override;
+    std::vector<Order> ordersByReference(const std::vector<Reference>& references) override;
+    std::vector<Order> ordersByEmail(const Email& email) override;
+    std::vector<Marker> markersFor(const std::vector<Charge>& charges) override;
+
+    /// The newest orders that have a reference.
+    std::vector<Order> recentOrders(int limit, std::optional<OrderState> state = std::nullopt);
+    /// Locks the orders, in id order, until the caller's transaction ends, and gives them as they are then.
+    std::vector<Order> lockOrders(const std::vector<OrderId>& ids);
+
+private:
+    std::vector<Order> ordersWhere(const QString& condition, const Values& values);
+
+    Connection& m_connection;
+    ShopLayout m_layout;
+};
+
+} // namespace chargeonce

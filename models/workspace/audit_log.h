@@ -1,0 +1,56 @@
+#pragma once
+
+#include "models/workspace/workspace.h"
+
+namespace chargeonce {
+
+enum class AuditId : std::int64_t {};
+
+struct Actor {
+    QString osUser;
+    QString databaseLogin;
+};
+
+struct AuditIntent {
+    QString action;  ///< "fulfill", "replay", "dismiss", ...
+    QString subject; ///< A reference, or whatever else the action names.
+    QString reason;
+    QString before;
+};
+
+struct AuditOutcome {
+    QString outcome;
+    QString after;
+};
+
+struct AuditEntry {
+    AuditId id{};
+    Moment at;
+    Actor actor;
+    AuditIntent intent;
+    std::optional<AuditOutcome> result; ///< Empty while it runs, or if it was cut off.
+};
+
+/// Who changed what, and why. The intent is stored before the action and the outcome after it; neither is
+/// ever edited or deleted.
+class AuditLog {
+public:
+    explicit AuditLog(Workspace workspace) : m_workspace(workspace) {}
+
+    AuditId begin(const Actor& actor, const AuditIntent& intent);
+    /// The first outcome stands.
+    void finish(AuditId id, const AuditOutcome& outcome);
+
+    /// Newest first. `search` is any part of the subject, the reason, the action or the user.
+    Page<AuditEntry> list(const QString& search, const PageRequest& request);
+    std::vector<AuditEntry> about(const QStringList& subjects);
+    std::vector<AuditEntry> unfinished(Moment begunBefore);
+
+private:
+    Workspace m_workspace;
+};
+
+/// Throws an `Invalid` failure if the reason is blank.
+void requireReason(const QString& reason);
+
+} // namespace chargeonce
