@@ -1,0 +1,63 @@
+#pragma once
+
+#include "models/core/enum_names.h"
+#include "models/core/moment.h"
+
+namespace chargeonce {
+
+enum class KeyState { Pending, Completed, Failed, Expired };
+constexpr auto namesOf(KeyState /*tag*/) {
+    return std::to_array<EnumName<KeyState>>({{KeyState::Pending, "pending", "Pending"},
+                                              {KeyState::Completed, "completed", "Completed"},
+                                              {KeyState::Failed, "failed", "Failed"},
+                                              {KeyState::Expired, "expired", "Expired"}});
+}
+
+/// An idempotency key with its scope: the same text on another route is another key.
+struct KeyId {
+    QString method;
+    QString path;
+    QString key;
+
+    /// "POST /checkout".
+    QString route() const { return method + u' ' + path; }
+    friend bool operator==(const KeyId&, const KeyId&) = default;
+};
+
+/// Names and values as they were written, in order; a name may repeat.
+using HeaderList = std::vector<std::pair<QByteArray, QByteArray>>;
+
+struct StoredResponse {
+    int status = 0;
+    HeaderList headers;
+    QByteArray body;
+
+    friend bool operator==(const StoredResponse&, const StoredResponse&) = default;
+};
+
+struct KeyRecord {
+    KeyId id;
+    KeyState storedState = KeyState::Pending; ///< Never `Expired`: time alone does that. See `stateAt`.
+    QString fingerprint;                      ///< SHA-256 of the request's query and body, in hex.
+    QString credentialsHash;
+    Moment claimedAt;
+    Moment expiresAt;
+    std::optional<Moment> finishedAt;
+    /// Empty while pending, and for a failure that a retry may run again.
+    std::optional<StoredResponse> response;
+    QString note; ///< Why it failed, or why its outcome is unknown, in a sentence.
+
+    KeyState stateAt(Moment now) const { return now >= expiresAt ? KeyState::Expired : storedState; }
+    Duration age(Moment now) const { return std::max(now - claimedAt, Duration::zero()); }
+    Duration timeLeft(Moment now) const { return std::max(expiresAt - now, Duration::zero()); }
+
+    friend bool operator==(const KeyRecord&, const KeyRecord&) = default;
+};
+
+struct KeyFilter {
+    std::optional<KeyState> state;
+    QString route;  ///< As `KeyId::route` gives it; empty for all.
+    QString search; ///< The start of a key.
+};
+
+} // namespace chargeonce

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/core/page.h"
+#include "models/keys/key_counts.h"
+#include "models/keys/key_record.h"
+
+#include <map>
+
+namespace chargeonce {
+
+class Session;
+
+/// Whether the key guard has ever handled a request for this shop. If not, there are no hit rates, and
+/// `listReferenceKeys` is all there is to show.
+bool hasGuardedTraffic(Session& session);
+
+/// Most recently claimed first.
+Page<KeyRecord> listKeys(Session& session, const KeyFilter& filter, const PageRequest& request);
+/// Has an entry for every state.
+std::map<KeyState, std::int64_t> countKeys(Session& session);
+
+/// The routes that have been counted, in alphabetical order.
+QStringList guardedRoutes(Session& session);
+/// Buckets are whole minutes wide and start on multiples of their width, so they keep their place as the
+/// period moves on. An empty `route` stands for all.
+KeySeries readKeySeries(Session& session, Period period, std::chrono::minutes bucketWidth,
+                        const QString& route = {});
+
+} // namespace chargeonce
