@@ -1,0 +1,112 @@
+#include "models/profile/keychain.h"
+
+#include <QEventLoop>
+#include <QFileInfo>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTimer>
+
+#include <qt6keychain/keychain.h>
+
+namespace chargeonce {
+namespace {
+
+/// Long enough for a person to unlock the keychain; a scheduled command must not wait for ever.
+constexpr auto unlockDeadline = 60s;
+
+template <class Job>
+Job* jobFor(const QString& profilePath) {
+    auto* job = new Job("ChargeOnce"); // It deletes itself when it finishes.
+    job->setInsecureFallback(false);
+    job->setKey(profilePath);
+    return job;
+}
+
+// Both secrets share an entry, so that they are saved together and unlocked once.
+QString entryOf(const Credentials& credentials) {
+    const QJsonObject entry{{"paystack_key", QString::fromUtf8(credentials.paystackKey.reveal())},
+                            {"database_password", QString::fromUtf8(credentials.databasePassword.reveal())}};
+    return QString::fromUtf8(QJsonDocument(entry).toJson(QJsonDocument::Compact));
+}
+
+Credentials completed(Credentials credentials, const QString& entry) {
+    const QJsonDocument saved = QJsonDocument::fromJson(entry.toUtf8());
+    if (credentials.paystackKey.isEmpty()) {
+        credentials.paystackKey = Secret(saved["paystack_key"].toString().toUtf8());
+    }
+    if (credentials.databasePassword.isEmpty()) {
+        credentials.databasePassword = Secret(saved["database_password"].toString().toUtf8());
+    }
+    return credentials;
+}
+
+bool needsKeychain(const Profile& profile, const Credentials& given) {
+    const bool lacksPassword = profile.shopUrl.dialect != Dialect::Sqlite && given.databasePassword.isEmpty();
+    return (given.paystackKey.isEmpty() || lacksPassword) && mayHaveKeychain();
+}
+
+Result<void> notStored(const QString& reason) {
+    return tl::unexpected(
+        Failure(FailureKind::Unreachable,
+                fill("The secrets could not be saved in a keychain (%1), so they will be asked for at each "
+                     "start. To avoid that, set PAYSTACK_SECRET_KEY and CHARGEONCE_DB_PASSWORD.",
+                     reason)));
+}
+
+} // namespace
+
+bool mayHaveKeychain() {
+    // Keychains answer on the session bus. Asking without one would try to start a bus.
+    if (qEnvironmentVariableIsSet("DBUS_SESSION_BUS_ADDRESS")) {
+        return qEnvironmentVariable("DBUS_SESSION_BUS_ADDRESS").contains('=');
+    }
+    return QFileInfo::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus");
+}
+
+void findCredentials(const Profile& profile, QObject* owner, std::function<void(const Credentials&)> done) {
+    const Credentials given = credentialsFromEnvironment();
+    if (!needsKeychain(profile, given)) {
+        QTimer::singleShot(0, owner, [given, done = std::move(done)] { done(given); });
+        return;
+    }
+    auto* job = jobFor<QKeychain::ReadPasswordJob>(profile.path);
+    QObject::connect(job, &QKeychain::Job::finished, owner,
+                     [job, given, done = std::move(done)] { done(completed(given, job->textData())); });
+    job->start();
+}
+
+Credentials loadCredentials(const Profile& profile) {
+    Credentials credentials = credentialsFromEnvironment();
+    if (needsKeychain(profile, credentials)) {
+        QEventLoop loop;
+        findCredentials(profile, &loop, [&](const Credentials& found) {
+            credentials = found;
+            loop.quit();
+        });
+        QTimer::singleShot(unlockDeadline, &loop, &QEventLoop::quit);
+        loop.exec();
+    }
+    return credentials;
+}
+
+void storeCredentials(const QString& profilePath, const Credentials& credentials, QObject* owner,
+                      std::function<void(const Result<void>&)> done) {
+    if (!mayHaveKeychain()) {
+        QTimer::singleShot(0, owner, [done = std::move(done)] { done(notStored("this desktop has none")); });
+        return;
+    }
+    auto* job = jobFor<QKeychain::WritePasswordJob>(profilePath);
+    job->setTextData(entryOf(credentials));
+    QObject::connect(job, &QKeychain::Job::finished, owner, [job, done = std::move(done)] {
+        done(job->error() == QKeychain::NoError ? Result<void>() : notStored(job->errorString()));
+    });
+    job->start();
+}
+
+void forgetCredentials(const QString& profilePath) {
+    if (mayHaveKeychain()) {
+        jobFor<QKeychain::DeletePasswordJob>(profilePath)->start();
+    }
+}
+
+} // namespace chargeonce

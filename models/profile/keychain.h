@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/core/failure.h"
+#include "models/profile/credentials.h"
+
+#include <QObject>
+
+namespace chargeonce {
+
+// A profile's secrets live in the desktop's keychain or the environment, and never fall back to a file.
+// These run on the main thread. Each `done` is called later, and not at all once `owner` is gone.
+
+/// The environment's secrets, with the keychain's for any it lacks. What neither has is empty.
+void findCredentials(const Profile& profile, QObject* owner, std::function<void(const Credentials&)> done);
+/// `findCredentials` for a command, which can wait. It returns at once where there is no keychain.
+Credentials loadCredentials(const Profile& profile);
+
+/// Fails with the reason where there is no keychain, or it stays locked.
+void storeCredentials(const QString& profilePath, const Credentials& credentials, QObject* owner,
+                      std::function<void(const Result<void>&)> done);
+void forgetCredentials(const QString& profilePath);
+
+/// False where there is certainly no keychain, as on a server.
+bool mayHaveKeychain();
+
+} // namespace chargeonce

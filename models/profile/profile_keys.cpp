@@ -1,0 +1,304 @@
+#include "models/profile/profile_keys.h"
+
+#include "models/core/failure.h"
+#include "models/profile/profile_file.h"
+
+#include <QRegularExpression>
+
+namespace chargeonce {
+namespace {
+
+// No message repeats a value: a secret pasted into the wrong key must not reach a terminal or a log.
+[[noreturn]] void refuse(const QString& problem) {
+    throw Failure(FailureKind::Invalid, problem);
+}
+
+template <class T>
+const T& as(const Setting& setting, const char* expected) {
+    const T* value = std::get_if<T>(&setting);
+    if (value == nullptr) {
+        refuse(fill("must be %1.", expected));
+    }
+    return *value;
+}
+
+QString readText(const Setting& setting) {
+    return as<QString>(setting, "text in quotes");
+}
+
+bool readFlag(const Setting& setting) {
+    return as<bool>(setting, "true or false, without quotes");
+}
+
+QStringList readList(const Setting& setting) {
+    QStringList list = as<QStringList>(setting, R"(a list, such as ["a", "b"])");
+    list.removeDuplicates();
+    return list;
+}
+
+QStringList readPatterns(const Setting& setting) {
+    static const QRegularExpression placeholder(R"(\{(id|n|time)\})");
+    QStringList patterns = readList(setting);
+    for (const QString& pattern : patterns) {
+        const QString literal = QString(pattern).remove(placeholder);
+        if (pattern.count("{id}") != 1 || literal.contains('{') || literal.contains('}')) {
+            refuse("needs {id} once in each pattern, and knows only {n} and {time} beside it.");
+        }
+    }
+    return patterns;
+}
+
+template <class Enum>
+Enum readChoice(const Setting& setting) {
+    if (const auto choice = fromCode<Enum>(readText(setting))) {
+        return *choice;
+    }
+    QStringList codes;
+    for (const auto& name : namesOf(Enum{})) {
+        codes.append(fill("\"%1\"", name.code));
+    }
+    refuse(fill("must be %1.", codes.join(" or ")));
+}
+
+QTimeZone readZone(const Setting& setting) {
+    const QString id = readText(setting);
+    // Qt also reads POSIX rules, in which "GMT+1" is an hour behind Greenwich.
+    const bool isName = id.contains('/') || id.startsWith(u"UTC");
+    QTimeZone zone = isName ? QTimeZone(id.toUtf8()) : QTimeZone();
+    if (!zone.isValid()) {
+        refuse(R"(must name a time zone, such as "Africa/Lagos" or "UTC".)");
+    }
+    return zone;
+}
+
+Currency readCurrency(const Setting& setting) {
+    if (const auto currency = Currency::parse(readText(setting).toStdString())) {
+        return *currency;
+    }
+    refuse(R"(must be a three-letter currency code, such as "NGN".)");
+}
+
+constexpr auto durationUnits =
+    std::to_array<std::pair<char, Duration>>({{'d', 24h}, {'h', 1h}, {'m', 1min}, {'s', 1s}});
+
+Duration readDuration(const Setting& setting) {
+    static const QRegularExpression form(R"(\A([1-9][0-9]{0,6})([dhms])\z)");
+    const auto match = form.match(readText(setting));
+    for (const auto& [letter, unit] : durationUnits) {
+        if (match.captured(2) == QLatin1Char(letter)) {
+            return unit * match.captured(1).toInt();
+        }
+    }
+    refuse(R"(must be a whole number above zero and a unit (s, m, h or d), such as "94h".)");
+}
+
+QString writeDuration(Duration duration) {
+    for (const auto& [letter, unit] : durationUnits) {
+        if (duration % unit == 0s) {
+            return toText(duration / unit) + letter;
+        }
+    }
+    return toText(duration / 1s) + 's';
+}
+
+void refuseLogin(const QUrl& url) {
+    if (!url.password().isEmpty()) {
+        refuse("holds a password, and a profile keeps no secrets. Take it out; secrets go in the keychain "
+               "or the environment.");
+    }
+}
+
+QUrl readWebUrl(const Setting& setting) {
+    const QString text = readText(setting);
+    QUrl url(text, QUrl::StrictMode);
+    if (!text.isEmpty()) {
+        requireWebUrl(url);
+    }
+    return url;
+}
+
+QUrl readBaseUrl(const Setting& setting) {
+    QUrl url = readWebUrl(setting);
+    if (const auto safe = attempt([&] { requireSafeBaseUrl(url); }); !safe) {
+        refuse("cannot be used. " + safe.error().message());
+    }
+    return url;
+}
+
+QUrl readStoreUrl(const Setting& setting) {
+    const QString text = readText(setting);
+    QUrl url(text, QUrl::StrictMode);
+    refuseLogin(url);
+    if (!text.isEmpty() && (!url.isValid() || url.scheme() != u"redis" || url.host().isEmpty())) {
+        refuse(R"(must be a Redis URL, such as "redis://127.0.0.1:6379".)");
+    }
+    return url;
+}
+
+QString readAddress(const Setting& setting) {
+    QString text = readText(setting);
+    const QUrl url("tcp://" + text, QUrl::StrictMode);
+    if (url.host().isEmpty() || url.port() < 0 || !url.path().isEmpty() || !url.userInfo().isEmpty()) {
+        refuse(R"(must be an address and a port, such as "127.0.0.1:8080".)");
+    }
+    return text;
+}
+
+QString readOptionalAddress(const Setting& setting) {
+    return readText(setting).isEmpty() ? QString() : readAddress(setting);
+}
+
+DatabaseUrl readDatabaseUrl(const Setting& setting) {
+    const QString text = readText(setting);
+    const auto pasted = attempt([&] { return parseDatabaseUrl(text); });
+    if (!pasted) {
+        refuse("cannot be used. " + pasted.error().message());
+    }
+    if (!pasted->password.isEmpty()) {
+        refuse("holds a password, and a profile keeps no secrets. Take it out, then save it in the keychain "
+               "from the console or set CHARGEONCE_DB_PASSWORD.");
+    }
+    return pasted->url;
+}
+
+void readWorkspace(Profile& profile, const Setting& setting) {
+    profile.isInstalled = readText(setting) == u"shop";
+    if (!profile.isInstalled) {
+        profile.workspaceUrl = readDatabaseUrl(setting);
+        if (profile.workspaceUrl->dialect == Dialect::MySql) {
+            refuse("must be a SQLite file or a PostgreSQL database; MySQL cannot hold a workspace.");
+        }
+    }
+}
+
+Setting writeWorkspace(const Profile& profile) {
+    if (profile.isInstalled) {
+        return QString("shop");
+    }
+    return profile.workspaceUrl ? toText(*profile.workspaceUrl) : QString();
+}
+
+Setting written(const std::convertible_to<Setting> auto& plain) {
+    return plain;
+}
+Setting written(const QUrl& url) {
+    return url.toString(QUrl::FullyEncoded);
+}
+Setting written(const QTimeZone& zone) {
+    return QString::fromUtf8(zone.id());
+}
+Setting written(Currency currency) {
+    return currency.code();
+}
+Setting written(Duration duration) {
+    return writeDuration(duration);
+}
+Setting written(Mode mode) {
+    return codeOf(mode);
+}
+Setting written(std::optional<AmountUnit> unit) {
+    return unit ? codeOf(*unit) : QString();
+}
+Setting written(const MappedName& mapped) {
+    return mapped.name;
+}
+
+/// `members` lead from the profile to the field.
+template <class Read, class... Members>
+ProfileKey key(const QString& path, Read read, Members... members) {
+    return {path, [=](Profile& profile, const Setting& setting) { (profile.*....*members) = read(setting); },
+            [=](const Profile& profile) { return written((profile.*....*members)); }};
+}
+
+MappedName readOptionalName(const Setting& setting) {
+    return {readText(setting), true};
+}
+
+MappedName readRequiredName(const Setting& setting) {
+    if (readText(setting).isEmpty()) {
+        refuse("cannot be empty: orders cannot be read without it.");
+    }
+    return readOptionalName(setting);
+}
+
+template <class Group>
+ProfileKey mapped(const QString& path, Group Profile::* group, MappedName Group::* member,
+                  MappedName (*read)(const Setting&) = readOptionalName) {
+    ProfileKey made = key(path, read, group, member);
+    made.isExplicit = [=](const Profile& profile) { return (profile.*group.*member).isExplicit; };
+    return made;
+}
+
+ProfileKey statuses(const QString& path, QStringList OrdersMapping::* list) {
+    ProfileKey made = key(path, readList, &Profile::orders, list);
+    made.takesBooleansAndNumbers = true;
+    return made;
+}
+
+std::vector<ProfileKey> listKeys() {
+    constexpr auto orders = &Profile::orders;
+    constexpr auto webhooks = &Profile::webhooks;
+    constexpr auto matching = &Profile::matching;
+    constexpr auto gateway = &Profile::gateway;
+    return {
+        key("name", readText, &Profile::name),
+        key("timezone", readZone, &Profile::timezone),
+        {"shop.url", [](Profile& profile, const Setting& url) { profile.shopUrl = readDatabaseUrl(url); },
+         [](const Profile& profile) { return Setting(toText(profile.shopUrl)); }},
+        key("shop.writable", readFlag, &Profile::writable),
+        {"workspace.url", readWorkspace, writeWorkspace},
+        key("paystack.base_url", readBaseUrl, &Profile::paystack, &PaystackSettings::baseUrl),
+        key("paystack.mode", readChoice<Mode>, &Profile::paystack, &PaystackSettings::mode),
+        mapped("orders.table", orders, &OrdersMapping::table, readRequiredName),
+        mapped("orders.id", orders, &OrdersMapping::id, readRequiredName),
+        mapped("orders.reference", orders, &OrdersMapping::reference, readRequiredName),
+        mapped("orders.email", orders, &OrdersMapping::email),
+        mapped("orders.amount", orders, &OrdersMapping::amount),
+        key("orders.amount_unit", readChoice<AmountUnit>, orders, &OrdersMapping::amountUnit),
+        mapped("orders.currency", orders, &OrdersMapping::currency),
+        key("orders.default_currency", readCurrency, orders, &OrdersMapping::defaultCurrency),
+        mapped("orders.status", orders, &OrdersMapping::status, readRequiredName),
+        mapped("orders.created_at", orders, &OrdersMapping::createdAt),
+        mapped("orders.updated_at", orders, &OrdersMapping::updatedAt),
+        mapped("orders.paid_at", orders, &OrdersMapping::paidAt),
+        mapped("orders.payment_data", orders, &OrdersMapping::paymentData),
+        key("orders.stored_timezone", readZone, orders, &OrdersMapping::storedTimezone),
+        statuses("orders.fulfilled", &OrdersMapping::fulfilled),
+        statuses("orders.open", &OrdersMapping::open),
+        statuses("orders.cancelled", &OrdersMapping::cancelled),
+        mapped("webhooks.table", webhooks, &WebhooksMapping::table),
+        mapped("webhooks.id", webhooks, &WebhooksMapping::id),
+        mapped("webhooks.event_id", webhooks, &WebhooksMapping::eventId),
+        mapped("webhooks.event_type", webhooks, &WebhooksMapping::eventType),
+        mapped("webhooks.reference", webhooks, &WebhooksMapping::reference),
+        mapped("webhooks.processed_at", webhooks, &WebhooksMapping::processedAt),
+        key("webhooks.endpoint", readWebUrl, webhooks, &WebhooksMapping::endpoint),
+        key("matching.reference_patterns", readPatterns, matching, &MatchingSettings::referencePatterns),
+        key("matching.placeholder_emails", readList, matching, &MatchingSettings::placeholderEmails),
+        key("matching.ignore_references", readList, matching, &MatchingSettings::ignoredReferences),
+        key("keys.store", readStoreUrl, &Profile::keys, &KeySettings::store),
+        key("keys.ttl", readDuration, &Profile::keys, &KeySettings::ttl),
+        key("gateway.listen", readAddress, gateway, &GatewaySettings::listen),
+        key("gateway.upstream", readWebUrl, gateway, &GatewaySettings::upstream),
+        key("gateway.forward_url", readWebUrl, gateway, &GatewaySettings::forwardUrl),
+        key("gateway.metrics_listen", readOptionalAddress, gateway, &GatewaySettings::metricsListen),
+        key("delivery.url", readWebUrl, &Profile::delivery, &DeliverySettings::url),
+        key("delivery.status_only", readFlag, &Profile::delivery, &DeliverySettings::statusOnly),
+    };
+}
+
+} // namespace
+
+std::span<const ProfileKey> profileKeys() {
+    static const std::vector<ProfileKey> keys = listKeys();
+    return keys;
+}
+
+void requireWebUrl(const QUrl& url) {
+    refuseLogin(url);
+    if (!url.isValid() || url.host().isEmpty() || (url.scheme() != u"http" && url.scheme() != u"https")) {
+        refuse("must be a whole URL that starts with https:// or http://.");
+    }
+}
+
+} // namespace chargeonce
