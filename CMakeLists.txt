@@ -42,6 +42,7 @@ set(CHARGEONCE_COMMON_HEADERS <QDateTime> <QJsonArray> <QJsonDocument> <QJsonObj
     <thread> <unordered_map> <unordered_set> <variant> <vector>)
 
 add_subdirectory(models)
+add_subdirectory(ui)
 add_subdirectory(app)
 if(BUILD_TESTING)
   enable_testing()
