@@ -1,1 +1,2 @@
-# The programs are added here.
+add_subdirectory(http)
+add_subdirectory(sandbox)

@@ -2,6 +2,7 @@
 
 #include "models/core/enum_names.h"
 #include "models/core/moment.h"
+#include "models/net/http_message.h"
 
 namespace chargeonce {
 
@@ -24,16 +25,7 @@ struct KeyId {
     friend bool operator==(const KeyId&, const KeyId&) = default;
 };
 
-/// Names and values as they were written, in order; a name may repeat.
-using HeaderList = std::vector<std::pair<QByteArray, QByteArray>>;
-
-struct StoredResponse {
-    int status = 0;
-    HeaderList headers;
-    QByteArray body;
-
-    friend bool operator==(const StoredResponse&, const StoredResponse&) = default;
-};
+using StoredResponse = ServerResponse;
 
 struct KeyRecord {
     KeyId id;

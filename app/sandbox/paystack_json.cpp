@@ -1,0 +1,160 @@
+#include "app/sandbox/paystack_json.h"
+
+#include "models/core/crypto.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace chargeonce::paystack_json {
+namespace {
+
+template <class Id>
+QByteArray identifier(Id id) {
+    return QByteArray::number(static_cast<qulonglong>(id));
+}
+
+QByteArray number(std::optional<std::int64_t> value) {
+    return value ? QByteArray::number(static_cast<qlonglong>(*value)) : "null";
+}
+
+QByteArray timestamp(std::optional<Moment> moment) {
+    return moment ? string(isoText(*moment)) : "null";
+}
+
+QByteArray stringOrNull(const QString& text) {
+    return text.isEmpty() ? "null" : string(text);
+}
+
+QByteArray domain(const Charge& charge) {
+    return string(charge.isLive ? "live" : "test");
+}
+
+/// Takes turns, by transaction id, through the shapes that metadata has in the wild.
+QByteArray metadata(const Charge& charge) {
+    const auto turn = static_cast<std::uint64_t>(charge.id);
+    if (charge.metadataOrderId.isEmpty()) {
+        constexpr auto blanks =
+            std::to_array({"null", R"("")", "0", R"({"referrer":"https://shop.example/"})"});
+        return blanks.at(turn % blanks.size());
+    }
+    const QByteArray orderId = string(charge.metadataOrderId.text());
+    switch (turn % 4) {
+    case 0:
+        return object({{"order_id", orderId}});
+    case 1:
+        return object({{"orderId", orderId}});
+    case 2:
+        return string(QString::fromUtf8(object({{"order_id", orderId}})));
+    default:
+        return object({{"custom_fields", array({object({{"display_name", string("Order")},
+                                                        {"variable_name", string("order_id")},
+                                                        {"value", orderId}})})}});
+    }
+}
+
+QByteArray authorization(const Charge& charge) {
+    if (!charge.paidAt && charge.last4.isEmpty() && charge.cardBrand.isEmpty() &&
+        charge.cardSignature.isEmpty()) {
+        return "{}";
+    }
+    return object({{"authorization_code", string("AUTH_" + identifier(charge.id).toHex())},
+                   {"last4", stringOrNull(charge.last4)},
+                   {"channel", string(charge.channel)},
+                   {"card_type", stringOrNull(charge.cardBrand)},
+                   {"brand", stringOrNull(charge.cardBrand)},
+                   {"bank", string("TEST BANK")},
+                   {"country_code", string("NG")},
+                   {"reusable", charge.cardSignature.isEmpty() ? "false" : "true"},
+                   {"signature", stringOrNull(charge.cardSignature)}});
+}
+
+} // namespace
+
+QByteArray object(const Members& members) {
+    QByteArrayList written;
+    for (const auto& [name, value] : members) {
+        written.append('"' + QByteArray(name) + "\":" + value);
+    }
+    return '{' + written.join(',') + '}';
+}
+
+QByteArray array(const QByteArrayList& items) {
+    return '[' + items.join(',') + ']';
+}
+
+QByteArray string(const QString& text) {
+    return QJsonDocument(QJsonArray{text}).toJson(QJsonDocument::Compact).sliced(1).chopped(1);
+}
+
+QByteArray customerId(const Email& email) {
+    return QByteArray::number(sha256(email.text().toUtf8()).first(5).toHex().toULongLong(nullptr, 16));
+}
+
+QByteArray customer(const Email& email, const QString& name) {
+    const QByteArray id = customerId(email);
+    return object({{"id", id},
+                   {"first_name", stringOrNull(name.section(' ', 0, 0))},
+                   {"last_name", stringOrNull(name.section(' ', 1))},
+                   {"email", string(email.text())},
+                   {"customer_code", string("CUS_" + id)},
+                   {"phone", "null"},
+                   {"metadata", "null"}});
+}
+
+QByteArray transaction(const Charge& charge) {
+    const QByteArray createdAt = timestamp(charge.createdAt);
+    const QByteArray paidAt = timestamp(charge.paidAt);
+    return object({{"id", identifier(charge.id)},
+                   {"domain", domain(charge)},
+                   {"status", string(charge.status)},
+                   {"reference", string(charge.reference.text())},
+                   {"amount", number(charge.amount.minor)},
+                   {"message", "null"},
+                   {"gateway_response", stringOrNull(charge.gatewayResponse)},
+                   {"paid_at", paidAt},
+                   {"created_at", createdAt},
+                   {"channel", string(charge.channel)},
+                   {"currency", string(charge.amount.currency.code())},
+                   {"metadata", metadata(charge)},
+                   {"log", "null"},
+                   {"fees", number(charge.feesMinor)},
+                   {"customer", customer(charge.email, charge.customerName)},
+                   {"authorization", authorization(charge)},
+                   {"plan", charge.hasPlan ? R"({"id":1,"name":"Monthly","plan_code":"PLN_monthly"})" : "{}"},
+                   {"split", "{}"},
+                   {"order_id", "null"},
+                   {"paidAt", paidAt},
+                   {"createdAt", createdAt},
+                   {"requested_amount", number(charge.requestedMinor)}});
+}
+
+QByteArray refund(const Refund& refund, const Charge& charge) {
+    return object({{"id", identifier(refund.id)},
+                   {"domain", domain(charge)},
+                   {"transaction", identifier(charge.id)},
+                   {"dispute", refund.dispute ? identifier(*refund.dispute) : "null"},
+                   {"reference", stringOrNull(refund.reference)},
+                   {"amount", number(refund.amountMinor)},
+                   {"currency", string(charge.amount.currency.code())},
+                   {"status", string(refund.status)},
+                   {"created_at", timestamp(refund.createdAt)}});
+}
+
+QByteArray dispute(const Dispute& dispute, const Charge& charge) {
+    return object({{"id", identifier(dispute.id)},
+                   {"refund_amount", number(dispute.amountMinor)},
+                   {"currency", string(charge.amount.currency.code())},
+                   {"status", string(dispute.status)},
+                   {"resolution", stringOrNull(dispute.resolution)},
+                   {"domain", domain(charge)},
+                   {"transaction", transaction(charge)},
+                   {"transaction_reference", "null"},
+                   {"dueAt", timestamp(dispute.dueAt)},
+                   {"createdAt", timestamp(dispute.createdAt)}});
+}
+
+QByteArray chargeSuccessEvent(const Charge& charge) {
+    return object({{"event", string("charge.success")}, {"data", transaction(charge)}});
+}
+
+} // namespace chargeonce::paystack_json

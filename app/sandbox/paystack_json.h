@@ -1,0 +1,23 @@
+#pragma once
+
+#include "models/paystack/charge.h"
+
+/// Writes records as Paystack's API does. QJsonDocument would round ids past 63 bits, so values here are
+/// JSON text already.
+namespace chargeonce::paystack_json {
+
+using Members = std::vector<std::pair<const char*, QByteArray>>;
+
+QByteArray object(const Members& members);
+QByteArray array(const QByteArrayList& items);
+QByteArray string(const QString& text);
+
+QByteArray customerId(const Email& email);
+QByteArray customer(const Email& email, const QString& name);
+QByteArray transaction(const Charge& charge);
+QByteArray refund(const Refund& refund, const Charge& charge);
+QByteArray dispute(const Dispute& dispute, const Charge& charge);
+/// The body of the webhook that announces a payment.
+QByteArray chargeSuccessEvent(const Charge& charge);
+
+} // namespace chargeonce::paystack_json
