@@ -22,7 +22,8 @@ struct ConnectionOptions {
     Secret password;
     Access access = Access::ReadOnly;
     const Cancellation* cancellation = &Cancellation::never();
-    Duration lockTimeout = 5s; ///< Waiting longer for a lock throws a `Busy` failure.
+    Duration lockTimeout = 5s;    ///< Waiting longer for a lock throws a `Busy` failure.
+    Duration silenceLimit = 2min; ///< A server that says nothing for longer is `Unreachable`.
 };
 
 /// A blocking connection for one thread at a time. It connects on first use, and again after a drop.
@@ -76,6 +77,8 @@ protected:
 
     const ConnectionOptions& options() const { return m_options; }
     bool inTransaction() const { return m_inTransaction; }
+    /// The options' cancellation, except while a transaction is being ended.
+    const Cancellation& cancellation() const;
 
     virtual bool isOpen() const = 0;
     virtual void open() = 0;
@@ -91,17 +94,26 @@ protected:
 
 private:
     friend class Transaction;
-    void ensureOpen();
+    void begin();
+    void end(const QString& statement);
+    void abandonTransaction();
+    std::int64_t runInTransaction(const QString& sql, const Values& values, const RowHandler& onRow);
+    void runReconnecting(const QString& sql, const Values& values, const RowHandler& onRow);
+    void requireWriteAccess() const;
     std::optional<PageCursor> queryPage(Listing listing, const PageRequest& request, const RowHandler& onRow);
 
     DatabaseUrl m_url;
     ConnectionOptions m_options;
     bool m_inTransaction = false;
+    bool m_isTransactionSpoiled = false;
+    bool m_isEndingTransaction = false;
+    std::int64_t m_changesSent = 0;
 };
 
 std::unique_ptr<Connection> makeConnection(const DatabaseUrl& url, const ConnectionOptions& options);
 
 /// A writing transaction, rolled back unless committed. One inside another joins the outer one.
+/// Once a statement in it has failed, or an inner one has left changes uncommitted, it can only roll back.
 class Transaction {
 public:
     explicit Transaction(Connection& connection);
@@ -114,6 +126,8 @@ public:
 private:
     Connection& m_connection;
     bool m_isOutermost;
+    bool m_isCommitted = false;
+    std::int64_t m_changesBefore;
 };
 
 } // namespace chargeonce
