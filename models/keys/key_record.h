@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/core/enum_names.h"
+#include "models/core/ids.h"
 #include "models/core/moment.h"
 #include "models/net/http_message.h"
 
@@ -27,8 +28,12 @@ struct KeyId {
 
 using StoredResponse = ServerResponse;
 
+/// Names one claim of a key, so that whoever made an earlier one can no longer change it.
+using ClaimToken = TextId<struct ClaimTokenTag>;
+
 struct KeyRecord {
     KeyId id;
+    ClaimToken token;
     KeyState storedState = KeyState::Pending; ///< Never `Expired`: time alone does that. See `stateAt`.
     QString fingerprint;                      ///< SHA-256 of the request's query and body, in hex.
     QString credentialsHash;

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/keys/key_counts.h"
+#include "models/workspace/workspace.h"
+
+#include <mutex>
+
+namespace chargeonce {
+
+using Minute = std::chrono::sys_time<std::chrono::minutes>;
+using CountsByMinuteAndRoute = std::map<std::pair<Minute, QString>, KeyCounts>;
+
+/// The guard's counters. They stay in the workspace, wherever the keys are.
+class KeyCountStore {
+public:
+    static constexpr std::int64_t maxBuckets = 20'000;
+
+    explicit KeyCountStore(Workspace workspace) : m_workspace(workspace) {}
+
+    /// Adds to what any process has stored, whole or not at all.
+    void add(const CountsByMinuteAndRoute& counts);
+
+    bool isEmpty();
+    QStringList routes();
+    /// Throws an `Invalid` failure for more than `maxBuckets`. An empty `route` stands for all.
+    KeySeries series(Period period, std::chrono::minutes bucketWidth, const QString& route);
+
+private:
+    Workspace m_workspace;
+};
+
+/// Counts in memory, so that a request costs no write of its own. Shared by all of a process's threads.
+class KeyTally {
+public:
+    void add(Moment at, const QString& route, const KeyCounts& counts);
+    /// If the store throws, the counts are kept for the next flush, unless they may have been stored.
+    void flush(KeyCountStore store);
+
+private:
+    std::mutex m_mutex;
+    CountsByMinuteAndRoute m_unflushed;
+};
+
+} // namespace chargeonce
