@@ -1,0 +1,262 @@
+#include "app/sandbox/customers.h"
+
+#include "models/core/crypto.h"
+
+namespace chargeonce {
+namespace {
+
+constexpr std::size_t customerCount = 1800;
+constexpr std::int64_t koboPerNaira = 100;
+constexpr std::int64_t deliveryKobo = 1500 * koboPerNaira;
+constexpr auto pricesInNaira = std::to_array<std::int64_t>(
+    {5000, 3500, 7500, 2500, 4200, 12000, 1800, 9900, 6400, 15500, 8750, 18000, 24500, 32000, 47500, 85000});
+
+/// A customer keeps one card, and the habit of paying by card or by transfer.
+void chooseMethod(Charge& charge, bool needsCard) {
+    const QByteArray digest = sha256(charge.email.text().toUtf8()).toHex();
+    const uint trait = digest.first(7).toUInt(nullptr, 16);
+    if (!needsCard && trait % 10 < 3) {
+        charge.channel = trait % 10 == 0 && trait % 3 == 0 ? "ussd" : "bank_transfer";
+        return;
+    }
+    charge.channel = "card";
+    charge.cardBrand = std::to_array({"visa", "mastercard", "verve"}).at(trait % 3);
+    charge.last4 = toText(1000 + trait / 10 % 9000);
+    charge.cardSignature = "SIG_" + QString::fromLatin1(digest.last(20));
+}
+
+std::int64_t feeFor(Money amount) {
+    const std::int64_t flat = amount.minor >= 2500 * koboPerNaira ? 100 * koboPerNaira : 0;
+    return std::min(amount.minor * 15 / 1000 + flat, 2000 * koboPerNaira);
+}
+
+} // namespace
+
+Email Customers::anyone() {
+    return normalEmail(fill("customer%1@example.com", 1001 + m_dice.favouring(customerCount)));
+}
+
+Visit Customers::ordinaryVisit(Moment at) {
+    const double draw = m_dice.fraction();
+    const Story story = draw < 0.10   ? Story::WalksAway
+                        : draw < 0.13 ? Story::IsDeclined
+                        : draw < 0.19 ? Story::PaysAtSecondTry
+                                      : Story::Pays;
+    return {story, anyone(), at};
+}
+
+void Customers::play(const Visit& visit) {
+    // A visit takes no real time, so a reader must not see the half of one.
+    Transaction transaction(m_shop.connection());
+    Purchase purchase{.email = visit.email, .total = basket(), .now = visit.at};
+    if (visit.story == Story::PaysByLink || visit.story == Story::PaysByLinkTwice) {
+        payByLink(purchase);
+        if (visit.story == Story::PaysByLinkTwice) {
+            payByLink(purchase);
+        }
+    } else {
+        placeOrder(purchase);
+        playCheckout(visit.story, purchase);
+    }
+    transaction.commit();
+}
+
+void Customers::playCheckout(Story story, Purchase& purchase) {
+    using enum Story;
+    if (story == IsChargedInKobo) {
+        purchase.total.minor /= koboPerNaira;
+    }
+    const Charge first = clickPay(purchase);
+    switch (story) {
+    case IsDeclined:
+        decline(purchase, first);
+        giveUp(purchase);
+        break;
+    case WalksAway:
+        giveUp(purchase);
+        break;
+    case PaysAtSecondTry:
+        decline(purchase, first);
+        payAndNotify(purchase, clickPay(purchase));
+        break;
+    case ClicksTwice:
+    case ClicksTwiceAndIsRefunded: {
+        const Charge second = clickPay(purchase);
+        // The order has forgotten the first reference, so the customer sees it unpaid and pays again.
+        const Charge surplus = payAndNotify(purchase, first);
+        payAndNotify(purchase, second);
+        if (story == ClicksTwiceAndIsRefunded) {
+            refund(purchase, surplus, surplus.amount.minor);
+        }
+        break;
+    }
+    case WebhookIsLost:
+        pay(purchase, first);
+        break;
+    case HandlerCrashes: {
+        const Charge paid = pay(purchase, first);
+        m_shop.recordEvent(paid, purchase.now + 1s);
+        m_shop.handlePayment(paid, purchase.now + 3min); // Paystack's retry.
+        break;
+    }
+    case TransferComesLate: {
+        m_shop.setStatus(purchase.order, "cancelled");
+        purchase.now += 26h;
+        Charge transfer = first;
+        transfer.channel = "bank_transfer";
+        payAndNotify(purchase, transfer);
+        break;
+    }
+    case ReturnsUnpaid:
+        m_shop.fulfill(decline(purchase, first), purchase.now);
+        break;
+    case AddsDelivery:
+        m_shop.setTotal(purchase.order, purchase.total + Money{deliveryKobo, purchase.total.currency});
+        payAndNotify(purchase, first);
+        break;
+    default:
+        playAfterSale(story, purchase, payAndNotify(purchase, first));
+    }
+}
+
+void Customers::playAfterSale(Story story, Purchase& purchase, Charge charge) {
+    using enum Story;
+    switch (story) {
+    case ReturnsGoods:
+        m_shop.setStatus(purchase.order, "refunded");
+        [[fallthrough]];
+    case IsRefundedFromDashboard:
+        refund(purchase, charge, charge.amount.minor);
+        break;
+    case GetsPartRefund:
+        refund(purchase, charge, charge.amount.minor / 5);
+        break;
+    case OpensDispute:
+    case WinsDispute:
+        dispute(purchase, std::move(charge), story == WinsDispute);
+        break;
+    case BuysAgainLater:
+        purchase.now += 5h;
+        [[fallthrough]];
+    case OrdersTwice:
+        buy(purchase);
+        break;
+    case KeepsOldReference:
+        // The browser's session still holds the paid reference, and the return page trusts it.
+        purchase.now += 40s;
+        placeOrder(purchase);
+        m_shop.setReference(purchase.order, charge.reference);
+        m_shop.fulfill(charge, purchase.now + 2s);
+        break;
+    case PaysOrderAndLink:
+        purchase.now += 2h;
+        payByLink(purchase);
+        break;
+    default:
+        break;
+    }
+}
+
+Money Customers::basket() {
+    std::int64_t kobo = m_dice.chance(0.4) ? deliveryKobo : 0;
+    do {
+        kobo += pricesInNaira.at(m_dice.favouring(pricesInNaira.size())) * koboPerNaira;
+    } while (m_dice.chance(0.35));
+    return {kobo, Currency::naira()};
+}
+
+void Customers::placeOrder(Purchase& purchase) {
+    purchase.order = m_shop.placeOrder(purchase.email, purchase.total, purchase.now);
+    purchase.attempts = 0;
+}
+
+Charge Customers::initialize(const Purchase& purchase, const Reference& reference) {
+    return m_paystack.put({.reference = reference,
+                           .status = "abandoned",
+                           .amount = purchase.total,
+                           .requestedMinor = purchase.total.minor,
+                           .createdAt = purchase.now,
+                           .email = purchase.email,
+                           .channel = "card",
+                           .gatewayResponse = "The transaction was not completed",
+                           .metadataOrderId = purchase.order});
+}
+
+Charge Customers::clickPay(Purchase& purchase) {
+    purchase.now += m_dice.between(1s, 3s);
+    Charge charge;
+    m_storefront.clickPay(purchase.email, purchase.total, purchase.now, [&] {
+        const Reference reference(++purchase.attempts == 1
+                                      ? fill("order_%1", purchase.order)
+                                      : fill("order_%1_%2", purchase.order, purchase.attempts));
+        charge = initialize(purchase, reference);
+        m_shop.setReference(purchase.order, reference);
+        return reference;
+    });
+    return charge;
+}
+
+Charge Customers::pay(Purchase& purchase, Charge charge) {
+    purchase.now += m_dice.between(20s, 70s);
+    if (charge.channel == u"card") {
+        chooseMethod(charge, false);
+    }
+    charge.status = "success";
+    charge.gatewayResponse = charge.channel == u"card" ? "Successful" : "Approved";
+    charge.paidAt = purchase.now;
+    charge.feesMinor = feeFor(charge.amount);
+    return m_paystack.put(std::move(charge));
+}
+
+Charge Customers::payAndNotify(Purchase& purchase, Charge charge) {
+    Charge paid = pay(purchase, std::move(charge));
+    purchase.now += m_dice.between(500ms, 3s);
+    m_shop.handlePayment(paid, purchase.now);
+    return paid;
+}
+
+Charge Customers::decline(Purchase& purchase, Charge charge) {
+    purchase.now += m_dice.between(20s, 60s);
+    chooseMethod(charge, true);
+    charge.status = "failed";
+    charge.gatewayResponse = m_dice.chance(0.6) ? "Insufficient Funds" : "Declined";
+    return m_paystack.put(std::move(charge));
+}
+
+Charge Customers::buy(Purchase& purchase) {
+    placeOrder(purchase);
+    return payAndNotify(purchase, clickPay(purchase));
+}
+
+/// A payment page that staff sent by hand: Paystack makes the reference, and no order is named.
+void Customers::payByLink(Purchase& purchase) {
+    purchase.order = {};
+    const Reference reference(fill("T%1", m_dice.between(100'000'000'000'000, 999'999'999'999'999)));
+    payAndNotify(purchase, initialize(purchase, reference));
+}
+
+/// The shop cancels what is still unpaid after a day.
+void Customers::giveUp(const Purchase& purchase) {
+    if (purchase.now + 24h < currentTime()) {
+        m_shop.setStatus(purchase.order, "cancelled");
+    }
+}
+
+void Customers::refund(Purchase& purchase, Charge charge, std::int64_t amountMinor) {
+    purchase.now += m_dice.between(5h, 48h);
+    charge.status = amountMinor == charge.amount.minor ? "reversed" : "reversal-pending";
+    charge.refunds.push_back({.amountMinor = amountMinor, .status = "processed", .createdAt = purchase.now});
+    m_paystack.put(std::move(charge));
+}
+
+void Customers::dispute(Purchase& purchase, Charge charge, bool isAccepted) {
+    purchase.now += 60h;
+    charge.disputes.push_back({.amountMinor = charge.amount.minor,
+                               .status = isAccepted ? "resolved" : "awaiting-merchant-feedback",
+                               .resolution = isAccepted ? "merchant-accepted" : "",
+                               .createdAt = purchase.now,
+                               .dueAt = purchase.now + 48h});
+    m_paystack.put(std::move(charge));
+}
+
+} // namespace chargeonce
