@@ -1,8 +1,10 @@
+find_package(PostgreSQL REQUIRED)
 find_package(rapidcheck REQUIRED)
 
 chargeonce_sources(support support)
 add_library(chargeonce_test_support STATIC ${support})
 target_link_libraries(chargeonce_test_support PUBLIC chargeonce_models chargeonce_sandbox Qt6::Network Qt6::Test rapidcheck)
+target_link_libraries(chargeonce_test_support PRIVATE PostgreSQL::PostgreSQL)
 target_compile_definitions(chargeonce_test_support PUBLIC CHARGEONCE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            CHARGEONCE_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 

@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 
 #include <csignal>
+#include <fcntl.h>
 #include <mutex>
 
 namespace chargeonce::storage {
@@ -108,8 +109,10 @@ void MySqlConnection::open() {
 void MySqlConnection::setLinkOptions() {
     const unsigned int off = 0;
     const unsigned int protocol = url().host.startsWith('/') ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP;
+    const auto handshakeSeconds = static_cast<unsigned int>(connectTimeout(url()) / 1s);
     const std::size_t stackBytes = 512UL * 1024;
     mysql_options(m_link, MYSQL_OPT_NONBLOCK, &stackBytes);
+    mysql_options(m_link, MYSQL_OPT_CONNECT_TIMEOUT, &handshakeSeconds);
     mysql_options(m_link, MYSQL_OPT_PROTOCOL, &protocol);
     mysql_options(m_link, MYSQL_OPT_LOCAL_INFILE, &off);
     mysql_options(m_link, MYSQL_SET_CHARSET_NAME, "utf8mb4");
@@ -149,6 +152,9 @@ void MySqlConnection::logIn() {
     if (url().tlsMode() >= TlsMode::Encrypted && mysql_get_ssl_cipher(m_link) == nullptr) {
         throw tlsNotOffered(url());
     }
+    // The TLS handshake leaves the socket blocking, and a blocked read could not be cancelled.
+    const int socket = mysql_get_socket(m_link);
+    fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) | O_NONBLOCK);
 }
 
 void MySqlConnection::close() {
