@@ -4,6 +4,8 @@
 
 #include <QScopedValueRollback>
 
+#include <span>
+
 namespace chargeonce {
 
 std::unique_ptr<Connection> makeConnection(const DatabaseUrl& url, const ConnectionOptions& options) {

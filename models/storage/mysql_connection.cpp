@@ -3,14 +3,15 @@
 #include <QScopeGuard>
 
 #include <errmsg.h>
+#include <fcntl.h>
 #include <mysql.h>
 #include <mysqld_error.h>
 #include <poll.h>
 #include <sys/socket.h>
 
 #include <csignal>
-#include <fcntl.h>
 #include <mutex>
+#include <ranges>
 
 namespace chargeonce::storage {
 namespace {
