@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/core/enum_names.h"
+#include "models/items/tone.h"
 
 #include <QColor>
 #include <QFont>
@@ -13,17 +13,6 @@ constexpr auto namesOf(Appearance /*tag*/) {
     return std::to_array<EnumName<Appearance>>({{Appearance::System, "system", "Follow the desktop"},
                                                 {Appearance::Light, "light", "Light"},
                                                 {Appearance::Dark, "dark", "Dark"}});
-}
-
-/// What a state means to the reader. It is always shown with a word and an icon too.
-enum class Tone { Neutral, Info, Good, Warning, Danger };
-
-constexpr auto namesOf(Tone /*tag*/) {
-    return std::to_array<EnumName<Tone>>({{Tone::Neutral, "neutral", "Note"},
-                                          {Tone::Info, "info", "Information"},
-                                          {Tone::Good, "good", "Success"},
-                                          {Tone::Warning, "warning", "Warning"},
-                                          {Tone::Danger, "danger", "Problem"}});
 }
 
 enum class Color {

@@ -41,6 +41,11 @@ void Banner::showFailure(const QString& title, const Failure& failure) {
                 failure.message());
 }
 
+void Banner::makeEdgeToEdge() {
+    setProperty("edgeToEdge", true);
+    m_row->setContentsMargins(theme::pageMargin, theme::gap, theme::pageMargin, theme::gap);
+}
+
 void Banner::addButton(QWidget* button) {
     m_row->addWidget(button, 0, Qt::AlignVCenter);
 }

@@ -19,6 +19,8 @@ public:
     void showFailure(const QString& title, const Failure& failure);
     /// Puts a button at its right.
     void addButton(QWidget* button);
+    /// For a strip across the window.
+    void makeEdgeToEdge();
 
     Tone tone() const { return m_tone; }
     /// The title and the detail.

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/findings/alert_store.h"
+#include "models/fulfillment/repair.h"
+#include "models/items/table_row.h"
+#include "models/keys/key_record.h"
+#include "models/lookup/verdict.h"
+#include "models/lookup/verification.h"
+#include "models/session/health.h"
+
+namespace chargeonce {
+
+Tone toneOf(Severity severity);
+Tone toneOf(AlertState state);
+Tone toneOf(OrderState state);
+Tone toneOf(KeyState state);
+Tone toneOf(VerdictKind kind);
+Tone toneOf(Agreement agreement);
+Tone toneOf(RepairOutcome outcome);
+
+template <class Enum>
+    requires std::is_enum_v<Enum>
+Standing standingOf(Enum value) {
+    return {labelOf(value), toneOf(value)};
+}
+
+Standing standingOf(const Charge& charge);
+/// "3 s ago", "Failing", "Not read yet", ...
+Standing standingOf(const SourceHealth& source, Moment now);
+
+} // namespace chargeonce

@@ -1,0 +1,98 @@
+#include "ui/dialogs/change_dialog.h"
+
+#include "ui/evidence/facts.h"
+#include "ui/widgets/badge.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/state_view.h"
+
+#include <QProgressBar>
+#include <QScrollArea>
+#include <QTimer>
+
+namespace chargeonce {
+namespace {
+
+constexpr int contentWidth = 540;
+constexpr int tallestContent = 440;
+
+} // namespace
+
+ChangeDialog::ChangeDialog(ShopWatch& watch, const QString& action, QWidget* parent)
+    : QDialog(parent), m_watch(watch), m_banner(new Banner("outcome")), m_content(new QWidget),
+      m_body(makeColumn(nullptr, theme::wideGap)), m_progress(makeProgressBar("Working")),
+      m_reason(makeField("Reason", "reason", "Kept in the audit log, with your name")),
+      m_reasonSection(makeSection("Reason", m_reason)), m_close(makeButton("Cancel", "close")),
+      m_confirm(makeButton(action, "confirm", ButtonKind::Primary)) {
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(action);
+
+    QHBoxLayout* heading = makeRow();
+    heading->addWidget(makeLabel(action, TextStyle::Title), 1);
+    if (watch.profile().paystack.mode == Mode::Live) {
+        heading->addWidget(new Badge("Live shop", Tone::Danger));
+    }
+    QVBoxLayout* content = makeColumn(m_content, theme::wideGap);
+    content->addWidget(m_banner);
+    content->addLayout(m_body);
+    m_scroll = makeScrollArea(m_content);
+    m_scroll->setFocusPolicy(Qt::NoFocus);
+    QHBoxLayout* buttons = makeRow();
+    buttons->addStretch();
+    buttons->addWidget(m_close);
+    buttons->addWidget(m_confirm);
+
+    QVBoxLayout* column = makeColumn(this, theme::padding, theme::pageMargin);
+    column->setSizeConstraint(QLayout::SetFixedSize);
+    column->addLayout(heading);
+    column->addWidget(m_scroll);
+    column->addWidget(m_progress);
+    column->addWidget(m_reasonSection);
+    column->addLayout(buttons);
+
+    connect(m_reason, &QLineEdit::textChanged, this, &ChangeDialog::updateConfirm);
+    connect(m_reason, &QLineEdit::returnPressed, m_confirm, &QPushButton::click);
+    connect(m_close, &QPushButton::clicked, this, &ChangeDialog::reject);
+    connect(m_confirm, &QPushButton::clicked, this, [this] {
+        setStage(Stage::Changing);
+        confirm(m_reason->text().trimmed());
+    });
+}
+
+void ChangeDialog::reject() {
+    if (m_stage != Stage::Changing) {
+        QDialog::reject();
+    }
+}
+
+void ChangeDialog::setStage(Stage stage) {
+    m_stage = stage;
+    m_progress->setVisible(stage == Stage::Checking || stage == Stage::Changing);
+    m_reasonSection->setVisible(stage == Stage::Asking || stage == Stage::Changing);
+    m_reason->setEnabled(stage == Stage::Asking);
+    m_confirm->setVisible(stage != Stage::Over);
+    m_close->setEnabled(stage != Stage::Changing);
+    m_close->setText(stage == Stage::Over ? "Close" : "Cancel");
+    updateConfirm();
+    if (stage == Stage::Asking) {
+        m_reason->setFocus();
+    } else if (stage == Stage::Over) {
+        m_close->setDefault(true);
+        m_close->setFocus();
+    }
+    fitContent();
+    // Widgets just added to a visible dialog are shown, and so measured, only on the next turn.
+    QTimer::singleShot(0, this, &ChangeDialog::fitContent);
+}
+
+void ChangeDialog::updateConfirm() {
+    m_confirm->setEnabled(m_stage == Stage::Asking && !m_reason->text().trimmed().isEmpty());
+}
+
+void ChangeDialog::fitContent() {
+    m_scroll->setFixedSize(contentWidth,
+                           std::clamp(m_content->heightForWidth(contentWidth), 0, tallestContent));
+}
+
+} // namespace chargeonce

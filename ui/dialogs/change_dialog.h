@@ -1,0 +1,59 @@
+#pragma once
+
+#include "models/jobs/shop_watch.h"
+
+#include <QDialog>
+
+class QLineEdit;
+class QProgressBar;
+class QPushButton;
+class QVBoxLayout;
+
+namespace chargeonce {
+
+class Banner;
+
+/// The frame of every dialog that changes something: what will happen, a reason, and one button.
+/// It cannot be closed while the change is under way, so its outcome is always seen.
+class ChangeDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    void reject() override;
+
+protected:
+    enum class Stage {
+        Checking, ///< Reading, and free to be cancelled.
+        Asking,
+        Changing,
+        Over, ///< Nothing more can be done here.
+    };
+
+    /// `action` is both the title and the button.
+    ChangeDialog(ShopWatch& watch, const QString& action, QWidget* parent);
+
+    virtual void confirm(const QString& reason) = 0;
+
+    void setStage(Stage stage);
+    ShopWatch& watch() const { return m_watch; }
+    Banner& banner() const { return *m_banner; }
+    QVBoxLayout* body() const { return m_body; }
+
+private:
+    void updateConfirm();
+    void fitContent();
+
+    ShopWatch& m_watch;
+    Stage m_stage = Stage::Checking;
+    Banner* m_banner;
+    QWidget* m_content;
+    QVBoxLayout* m_body;
+    QWidget* m_scroll;
+    QProgressBar* m_progress;
+    QLineEdit* m_reason;
+    QWidget* m_reasonSection;
+    QPushButton* m_close;
+    QPushButton* m_confirm;
+};
+
+} // namespace chargeonce

@@ -1,0 +1,99 @@
+#include "ui/dialogs/repair_dialog.h"
+
+#include "models/fulfillment/rerun.h"
+#include "models/items/standings.h"
+#include "models/replay/replay.h"
+#include "ui/evidence/facts.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/layouts.h"
+
+namespace chargeonce {
+
+RepairDialog::RepairDialog(ShopWatch& watch, RepairKind kind, Reference reference, QWidget* parent)
+    : ChangeDialog(watch, labelOf(kind), parent), m_kind(kind), m_reference(std::move(reference)) {
+    banner().showMessage(Tone::Neutral, "Checking first",
+                         fill("Reading %1 from Paystack and the shop. Nothing is changed yet.", m_reference));
+    setStage(Stage::Checking);
+    watch.workers().run(
+        Lane::Network, this,
+        [kind, reference = m_reference](Session& session) {
+            return kind == RepairKind::Rerun ? previewRerun(session, reference)
+                                             : previewReplay(session, reference);
+        },
+        [this](const Result<RepairReport>& preview) { showPreview(preview); });
+}
+
+void RepairDialog::showPreview(const Result<RepairReport>& preview) {
+    if (!preview) {
+        banner().showFailure("Nothing was changed", preview.error());
+        setStage(Stage::Over);
+        return;
+    }
+    const bool canGoAhead = preview->outcome == RepairOutcome::Fulfilled;
+    banner().showMessage(canGoAhead ? Tone::Info : toneOf(preview->outcome),
+                         canGoAhead ? "Preview" : labelOf(preview->outcome), preview->summary);
+    showReport(*preview, "What will happen");
+    setStage(canGoAhead ? Stage::Asking : Stage::Over);
+    if (preview->outcome == RepairOutcome::AlreadyFulfilled) {
+        watch().refresh();
+    }
+}
+
+void RepairDialog::confirm(const QString& reason) {
+    watch().workers().run(
+        Lane::Change, this,
+        [kind = m_kind, reference = m_reference, reason](Session& session) {
+            return kind == RepairKind::Rerun ? rerunFulfillment(session, reference, reason)
+                                             : replayWebhook(session, reference, reason);
+        },
+        [this](const Result<RepairReport>& result) { showResult(result); });
+}
+
+void RepairDialog::showResult(const Result<RepairReport>& result) {
+    if (result) {
+        banner().showMessage(toneOf(result->outcome), labelOf(result->outcome), result->summary);
+        showReport(*result, "What was done");
+    } else {
+        const bool isUnknown = result.error().kind() == FailureKind::OutcomeUnknown;
+        banner().showFailure(isUnknown ? "The outcome is unknown" : "It did not finish", result.error());
+        clearLayout(body());
+    }
+    // Even after a failure there is no second press: another try starts from a fresh preview.
+    setStage(Stage::Over);
+    watch().noteRepair();
+}
+
+void RepairDialog::showReport(const RepairReport& report, const QString& stepsTitle) {
+    clearLayout(body());
+    if (!report.warnings.isEmpty()) {
+        auto* warnings = new Banner("warnings");
+        warnings->showMessage(Tone::Warning, {}, report.warnings.join("\n"));
+        body()->addWidget(warnings);
+    }
+    auto* facts = new Facts(watch().zone());
+    facts->add("Reference", report.reference.text(), TextStyle::Mono);
+    if (const auto& charge = report.charge) {
+        facts->add("Charge",
+                   fill("%1 · %2 · %3", charge->statusLabel(), charge->amount, charge->paymentMethod()));
+        facts->add("Customer", charge->email.text());
+    }
+    for (const Order& order : report.orders) {
+        const QString total = order.total ? " · " + toText(*order.total) : QString();
+        facts->add("Order", fill("%1 · %2%3", order.id, labelOf(order.state), total));
+    }
+    body()->addWidget(facts);
+    if (!report.steps.isEmpty()) {
+        QStringList numbered;
+        for (const QString& step : report.steps) {
+            numbered.append(fill("%1.  %2", numbered.size() + 1, step));
+        }
+        auto* steps = new QWidget;
+        QVBoxLayout* column = makeColumn(steps, theme::tightGap);
+        for (const QString& step : numbered) {
+            column->addWidget(makeParagraph(step));
+        }
+        body()->addWidget(makeSection(stepsTitle, steps));
+    }
+}
+
+} // namespace chargeonce

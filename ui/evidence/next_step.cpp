@@ -1,0 +1,86 @@
+#include "ui/evidence/next_step.h"
+
+#include "models/items/standings.h"
+#include "ui/shell/navigator.h"
+#include "ui/widgets/badge.h"
+#include "ui/widgets/labels.h"
+#include "ui/widgets/layouts.h"
+
+namespace chargeonce {
+namespace {
+
+constexpr std::size_t mostCards = 20;
+
+void takeNextStep(const Finding& finding, Navigator& navigator) {
+    const Reference& reference = finding.advice.reference;
+    switch (finding.advice.action) {
+    case NextAction::LookUp:
+        emit navigator.lookupRequested(lookupTextOf(finding));
+        break;
+    case NextAction::Verify:
+        emit navigator.verifyRequested(reference);
+        break;
+    case NextAction::Replay:
+        emit navigator.repairRequested(RepairKind::Replay, reference);
+        break;
+    case NextAction::Fulfill:
+        emit navigator.repairRequested(RepairKind::Rerun, reference);
+        break;
+    case NextAction::ConfirmDelivery:
+        emit navigator.alertsRequested({.kind = finding.kind, .search = reference.text()});
+        break;
+    case NextAction::None:
+        break;
+    }
+}
+
+} // namespace
+
+QString lookupTextOf(const Finding& finding) {
+    if (!finding.advice.reference.isEmpty()) {
+        return finding.advice.reference.text();
+    }
+    if (!finding.references.empty()) {
+        return finding.references.front().text();
+    }
+    return finding.orderIds.empty() ? finding.customer.text() : finding.orderIds.front().text();
+}
+
+QPushButton* makeNextStepButton(const Finding& finding, Navigator& navigator, ButtonKind kind) {
+    if (finding.advice.action == NextAction::None) {
+        return nullptr;
+    }
+    QPushButton* button = makeButton(labelOf(finding.advice.action), "nextStep", kind);
+    QObject::connect(button, &QPushButton::clicked, &navigator,
+                     [finding, &navigator] { takeNextStep(finding, navigator); });
+    return button;
+}
+
+QWidget* makeFindingCards(const std::vector<Finding>& findings, Navigator& navigator) {
+    auto* cards = new QWidget;
+    QVBoxLayout* column = makeColumn(cards, theme::wideGap);
+    ButtonKind kind = ButtonKind::Primary;
+    for (const Finding& finding : findings | std::views::take(mostCards)) {
+        QVBoxLayout* words = makeColumn();
+        words->addWidget(new Badge(labelOf(finding.kind), toneOf(finding.severity)));
+        words->addWidget(makeParagraph(finding.advice.verdict, TextStyle::Strong));
+        words->addWidget(makeParagraph(finding.advice.nextStep, TextStyle::Muted));
+        QHBoxLayout* row = makeRow(nullptr, theme::padding);
+        row->addLayout(words, 1);
+        // Whoever reads these cards has looked the customer up already.
+        if (finding.advice.action != NextAction::LookUp && finding.advice.action != NextAction::None) {
+            row->addWidget(
+                makeNextStepButton(finding, navigator, std::exchange(kind, ButtonKind::Secondary)));
+        }
+        auto* card = new Card;
+        card->body()->addLayout(row);
+        column->addWidget(card);
+    }
+    if (findings.size() > mostCards) {
+        column->addWidget(makeParagraph(
+            fill("%1 less serious findings are not shown.", findings.size() - mostCards), TextStyle::Muted));
+    }
+    return cards;
+}
+
+} // namespace chargeonce

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "models/findings/finding.h"
+#include "ui/widgets/controls.h"
+
+namespace chargeonce {
+
+class Navigator;
+
+/// The button for a finding's next step, or null if it has none.
+QPushButton* makeNextStepButton(const Finding& finding, Navigator& navigator, ButtonKind kind);
+/// Findings as cards: each verdict, its next step and the button for it.
+QWidget* makeFindingCards(const std::vector<Finding>& findings, Navigator& navigator);
+/// The best text to look up the finding's customer by.
+QString lookupTextOf(const Finding& finding);
+
+} // namespace chargeonce

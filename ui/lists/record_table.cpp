@@ -1,0 +1,135 @@
+#include "ui/lists/record_table.h"
+
+#include "ui/lists/cell_delegate.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QMenu>
+#include <QScrollBar>
+
+namespace chargeonce {
+
+RecordTable::RecordTable(KeyedTableModel& model, const QString& name, int rowHeight)
+    : m_model(model), m_clock(startTimer(1s)) {
+    setObjectName(name);
+    setModel(&model);
+    setItemDelegate(new CellDelegate(model, this));
+    setSelectionBehavior(SelectRows);
+    setVerticalScrollMode(ScrollPerPixel);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setShowGrid(false);
+    setTabKeyNavigation(false);
+    verticalHeader()->hide();
+    verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    verticalHeader()->setDefaultSectionSize(rowHeight);
+    horizontalHeader()->setHighlightSections(false);
+    horizontalHeader()->setSectionsClickable(false);
+    int section = 0;
+    for (const TableColumn& column : model.columns()) {
+        horizontalHeader()->resizeSection(section, column.width);
+        horizontalHeader()->setSectionResizeMode(section++, column.width > 0 ? QHeaderView::Interactive
+                                                                             : QHeaderView::Stretch);
+    }
+    connect(&model, &KeyedTableModel::aboutToUpdate, this, &RecordTable::notePlace);
+    connect(&model, &KeyedTableModel::updated, this, &RecordTable::restorePlace);
+}
+
+void RecordTable::startOver() {
+    m_chosenKey.reset();
+    verticalScrollBar()->setValue(0);
+}
+
+void RecordTable::notePlace() {
+    m_isUpdating = true;
+    // Removing the current row moves it to a neighbour, which the view would scroll to.
+    setAutoScroll(false);
+    m_topKey.reset();
+    if (const int top = rowAt(0); top >= 0 && (verticalScrollBar()->value() > 0 || m_isMidList)) {
+        m_topKey = m_model.rowAt(top).key;
+        m_topOffset = rowViewportPosition(top);
+    }
+}
+
+void RecordTable::restorePlace() {
+    updateGeometries();
+    if (const auto top = m_topKey ? m_model.rowOf(*m_topKey) : std::nullopt) {
+        verticalScrollBar()->setValue(verticalHeader()->sectionPosition(*top) - m_topOffset);
+    }
+    if (!m_chosenKey && m_model.rowCount() > 0) {
+        m_chosenKey = m_model.rowAt(0).key;
+        clearSelection();
+    }
+    const auto chosen = m_chosenKey ? m_model.rowOf(*m_chosenKey) : std::nullopt;
+    if (chosen && !selectionModel()->hasSelection()) {
+        selectionModel()->setCurrentIndex(m_model.index(*chosen, 0),
+                                          QItemSelectionModel::Select | QItemSelectionModel::Rows);
+    }
+    setAutoScroll(true);
+    m_isUpdating = false;
+    if (chosen) {
+        emit rowChosen(m_model.rowAt(*chosen));
+    }
+}
+
+void RecordTable::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
+    QTableView::selectionChanged(selected, deselected);
+    if (!m_isUpdating && selectionModel()->isSelected(currentIndex())) {
+        const TableRow& row = m_model.rowAt(currentIndex().row());
+        m_chosenKey = row.key;
+        emit rowChosen(row);
+    }
+}
+
+void RecordTable::keyPressEvent(QKeyEvent* event) {
+    if (event->matches(QKeySequence::Copy)) {
+        copyRows();
+    } else if (event->key() == Qt::Key_Home) {
+        selectRow(0);
+        emit topRequested();
+    } else if (event->key() == Qt::Key_End) {
+        selectRow(m_model.rowCount() - 1);
+    } else {
+        QTableView::keyPressEvent(event);
+    }
+}
+
+void RecordTable::contextMenuEvent(QContextMenuEvent* event) {
+    const QModelIndex index = currentIndex();
+    if (!index.isValid()) {
+        return;
+    }
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    for (int column = 0; column < m_model.columnCount(); ++column) {
+        const QString text = textOf(m_model.cellAt(index.siblingAtColumn(column)).value, m_model.zone());
+        const QString title = m_model.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+        menu->addAction("Copy " + title.toLower(), [text] { QApplication::clipboard()->setText(text); })
+            ->setDisabled(text.isEmpty());
+    }
+    menu->addSeparator();
+    menu->addAction("Copy selected rows\tCtrl+C", this, &RecordTable::copyRows);
+    menu->popup(event->globalPos());
+}
+
+void RecordTable::timerEvent(QTimerEvent* event) {
+    if (event->timerId() == m_clock) {
+        viewport()->update(); // Ages move on.
+    } else {
+        QTableView::timerEvent(event);
+    }
+}
+
+void RecordTable::copyRows() const {
+    std::vector<int> rows;
+    for (const QModelIndex& index : selectionModel()->selectedRows()) {
+        rows.push_back(index.row());
+    }
+    std::ranges::sort(rows);
+    if (!rows.empty()) {
+        QApplication::clipboard()->setText(m_model.copyText(rows));
+    }
+}
+
+} // namespace chargeonce

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "models/items/keyed_table_model.h"
+
+#include <QTableView>
+
+namespace chargeonce {
+
+/// The table of every list. Through live updates it holds its place and the row that the person chose.
+class RecordTable : public QTableView {
+    Q_OBJECT
+
+public:
+    RecordTable(KeyedTableModel& model, const QString& name, int rowHeight);
+
+    /// Goes to the top, and chooses the first row that the next update brings.
+    void startOver();
+    /// Whether the first row has others above it that are not loaded, and so is a place to hold.
+    void setMidList(bool isMidList) { m_isMidList = isMidList; }
+
+signals:
+    /// Also when an update may have changed the chosen row, but not when it took the row away.
+    void rowChosen(const chargeonce::TableRow& row);
+
+    void topRequested();
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+    void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
+    void timerEvent(QTimerEvent* event) override;
+
+private:
+    void notePlace();
+    void restorePlace();
+    void copyRows() const;
+
+    KeyedTableModel& m_model;
+    std::optional<QString> m_chosenKey;
+    std::optional<QString> m_topKey;
+    int m_topOffset = 0;
+    int m_clock;
+    bool m_isUpdating = false;
+    bool m_isMidList = false;
+};
+
+} // namespace chargeonce

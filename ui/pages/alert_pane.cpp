@@ -1,0 +1,277 @@
+#include "ui/pages/alert_pane.h"
+
+#include "models/items/standings.h"
+#include "models/items/trail.h"
+#include "ui/dialogs/reason_dialog.h"
+#include "ui/evidence/charge_comparison.h"
+#include "ui/evidence/facts.h"
+#include "ui/evidence/next_step.h"
+#include "ui/shell/navigator.h"
+#include "ui/widgets/badge.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/state_view.h"
+
+namespace chargeonce {
+namespace {
+
+constexpr std::size_t mostOrders = 10;
+
+bool looksTheSame(const AlertDetail& left, const AlertDetail& right) {
+    const auto stamp = [](const AuditEntry& entry) { return std::pair(entry.id, entry.result.has_value()); };
+    return left.alert == right.alert && isSame(left.evidence, right.evidence) &&
+           std::ranges::equal(left.history, right.history, {}, stamp, stamp);
+}
+
+QString titleOf(const AuditEntry& entry) {
+    static const QHash<QString, QString> titles{{"note", "Note"},
+                                                {"acknowledge", "Acknowledged"},
+                                                {"dismiss", "Dismissed"},
+                                                {"reopen", "Reopened"},
+                                                {"confirm_delivery", "Delivery confirmed"},
+                                                {"fulfill", "Fulfillment re-run"},
+                                                {"replay", "Webhook replayed"}};
+    const QString title = titles.value(entry.intent.action, entry.intent.action);
+    if (!entry.result) {
+        return title + ": outcome not recorded";
+    }
+    if (const auto outcome = fromCode<RepairOutcome>(entry.result->outcome)) {
+        return fill("%1 · %2", title, labelOf(*outcome));
+    }
+    const bool isRepair = fromCode<NextAction>(entry.intent.action) == NextAction::Fulfill ||
+                          fromCode<NextAction>(entry.intent.action) == NextAction::Replay;
+    return isRepair ? fill("%1 · %2", title, QString(entry.result->outcome).replace(u'_', u' ')) : title;
+}
+
+QWidget* makeHistory(const AlertDetail& detail, const QTimeZone& zone) {
+    auto* history = new QWidget;
+    history->setObjectName("history");
+    QVBoxLayout* column = makeColumn(history, theme::wideGap);
+    const auto add = [&](const QString& title, const QString& text, const QString& stamp) {
+        QHBoxLayout* heading = makeRow();
+        heading->addWidget(makeElidedLabel(title), 1);
+        heading->addWidget(makeLabel(stamp, TextStyle::Caption));
+        QVBoxLayout* entry = makeColumn(nullptr, 2);
+        entry->addLayout(heading);
+        if (!text.isEmpty()) {
+            entry->addWidget(makeParagraph(text, TextStyle::Muted));
+        }
+        column->addLayout(entry);
+    };
+    add("Raised", {}, localText(detail.alert.raisedAt, zone));
+    for (const AuditEntry& entry : detail.history) {
+        add(titleOf(entry), entry.intent.reason,
+            fill("%1 · %2", entry.actor.osUser, localText(entry.at, zone)));
+    }
+    if (detail.alert.state == AlertState::Closed && detail.alert.closedAt) {
+        add("Resolved", {}, localText(*detail.alert.closedAt, zone));
+    }
+    return history;
+}
+
+QLayout* makeBadges(const Alert& alert) {
+    QHBoxLayout* row = makeRow();
+    auto* state = new Badge(labelOf(alert.state), toneOf(alert.state));
+    state->setObjectName("alertStateBadge");
+    if (alert.isOpen()) {
+        row->addWidget(new Badge(labelOf(alert.finding.severity), toneOf(alert.finding.severity)));
+    }
+    row->addWidget(state);
+    QStringList names;
+    if (!alert.finding.orderIds.empty()) {
+        names.append((alert.finding.orderIds.size() == 1 ? "Order " : "Orders ") +
+                     toTexts(alert.finding.orderIds | std::views::take(mostOrders)).join(", "));
+    }
+    if (!alert.finding.customer.isEmpty()) {
+        names.append(alert.finding.customer.text());
+    }
+    row->addWidget(makeElidedLabel(names.join(" · "), TextStyle::Muted), 1);
+    return row;
+}
+
+} // namespace
+
+AlertPane::AlertPane(ShopWatch& watch, Navigator& navigator)
+    : DetailPane("Alert", theme::pageMargin), m_watch(watch), m_navigator(navigator), m_problem(new Banner),
+      m_noteBar(new QWidget), m_note(makeField("Note", "note", "Add a note")) {
+    QPushButton* add = makeButton("Add note", "addNote", ButtonKind::Secondary, "note");
+    QHBoxLayout* row = makeRow();
+    row->setContentsMargins(theme::pageMargin, theme::gap, theme::pageMargin, theme::gap);
+    row->addWidget(m_note, 1);
+    row->addWidget(add);
+    QVBoxLayout* bar = makeColumn(m_noteBar, 0);
+    bar->addWidget(m_problem);
+    bar->addWidget(makeDivider());
+    bar->addLayout(row);
+    layout()->addWidget(m_noteBar);
+    m_noteBar->hide();
+
+    connect(add, &QPushButton::clicked, this, &AlertPane::addNote);
+    connect(m_note, &QLineEdit::returnPressed, this, &AlertPane::addNote);
+    connect(&watch, &ShopWatch::alertsChanged, this, &AlertPane::load);
+    connect(&watch, &ShopWatch::recordsChanged, this, &AlertPane::load);
+    connect(&states(), &StateView::retryRequested, this, &AlertPane::load);
+}
+
+void AlertPane::showAlert(AlertId id) {
+    if (m_id != id) {
+        m_id = id;
+        m_note->clear();
+        m_problem->hide();
+        scrollToTop();
+    }
+    load();
+}
+
+void AlertPane::clear() {
+    m_load.abandon();
+    m_id.reset();
+    m_shown.reset();
+    m_noteBar->hide();
+    showNothing();
+}
+
+void AlertPane::showEvent(QShowEvent* /*event*/) {
+    load();
+}
+
+void AlertPane::load() {
+    if (!m_id || !isVisible()) {
+        return;
+    }
+    m_load = m_watch.workers().run(
+        Lane::Local, this, [id = *m_id](Session& session) { return loadAlertDetail(session, id); },
+        [this](const Result<AlertDetail>& detail) {
+            m_noteBar->setVisible(detail.has_value());
+            if (!detail) {
+                m_shown.reset();
+                states().showFailure("Could not read this alert", detail.error());
+            } else if (!m_shown || !looksTheSame(*m_shown, *detail)) {
+                m_shown = *detail;
+                render(*detail);
+            }
+        });
+}
+
+void AlertPane::render(const AlertDetail& detail) {
+    const Alert& alert = detail.alert;
+    const Finding& finding = alert.finding;
+    const QTimeZone& zone = m_watch.zone();
+    const bool isResolved = alert.state == AlertState::Closed;
+
+    QVBoxLayout* opening = makeColumn();
+    opening->addLayout(makeBadges(alert));
+    QLabel* verdict = makeParagraph(
+        isResolved ? "Resolved. Nothing more to do here." : finding.advice.verdict, TextStyle::Title);
+    verdict->setObjectName("alertVerdict");
+    opening->addWidget(verdict);
+    opening->addWidget(
+        makeParagraph(isResolved ? "It said: " + finding.advice.verdict : finding.advice.nextStep));
+
+    QVBoxLayout* column = rebuild();
+    column->addLayout(opening);
+    column->addLayout(makeButtons(alert));
+    if (!finding.advice.cause.isEmpty()) {
+        column->addWidget(makeSection("Likely cause", makeParagraph(finding.advice.cause)));
+    }
+    if (const auto& charges = detail.evidence.charges; !charges.empty()) {
+        const bool hasKept = finding.kind == FindingKind::DuplicateCharge && !finding.references.empty();
+        column->addWidget(makeSection(
+            charges.size() == 1 ? "Charge" : "Charges",
+            makeChargeComparison(charges, zone, hasKept ? finding.references.front() : Reference())));
+    }
+    for (const Order& order : detail.evidence.orders | std::views::take(mostOrders)) {
+        column->addWidget(makeSection(fill("Order %1", order.id), makeOrderFacts(order, zone)));
+    }
+    column->addWidget(makeSection("History", makeHistory(detail, zone)));
+}
+
+QLayout* AlertPane::makeButtons(const Alert& alert) {
+    QHBoxLayout* row = makeRow();
+    const auto add = [&](const QString& label, const QString& name, ButtonKind kind, auto action) {
+        QPushButton* button = makeButton(label, name, kind);
+        connect(button, &QPushButton::clicked, this, action);
+        row->addWidget(button);
+    };
+    QPushButton* nextStep = alert.isOpen() ? makeNextStep(alert) : nullptr;
+    if (nextStep) {
+        row->addWidget(nextStep);
+    }
+    if (!nextStep || alert.finding.advice.action != NextAction::LookUp) {
+        add(labelOf(NextAction::LookUp), "lookUp", ButtonKind::Secondary,
+            [this, text = lookupTextOf(alert.finding)] { emit m_navigator.lookupRequested(text); });
+    }
+    row->addStretch();
+    if (alert.state == AlertState::New) {
+        add("Acknowledge", "acknowledge", ButtonKind::Quiet, [this] { change(acknowledgeAlert); });
+    }
+    if (alert.state == AlertState::Dismissed) {
+        add("Reopen", "reopen", ButtonKind::Quiet, [this] { change(reopenAlert); });
+    }
+    if (alert.isOpen()) {
+        add("Dismiss…", "dismiss", ButtonKind::Quiet, [this, alert] {
+            askReason(
+                "Dismiss alert", alert,
+                "It leaves the open alerts and their totals, and comes back only on new evidence. Nothing "
+                "changes in the shop or at Paystack.",
+                dismissAlert);
+        });
+    }
+    return row;
+}
+
+QPushButton* AlertPane::makeNextStep(const Alert& alert) {
+    if (alert.finding.advice.action != NextAction::ConfirmDelivery) {
+        return makeNextStepButton(alert.finding, m_navigator, ButtonKind::Primary);
+    }
+    const QString label = labelOf(NextAction::ConfirmDelivery);
+    QPushButton* button = makeButton(label, "nextStep", ButtonKind::Primary);
+    connect(button, &QPushButton::clicked, this, [this, label, alert] {
+        askReason(label, alert,
+                  "Confirm only once the customer has what they paid for. This resolves the alert.",
+                  confirmDelivery);
+    });
+    return button;
+}
+
+void AlertPane::askReason(const QString& action, const Alert& alert, const QString& effect,
+                          const Reasoned& work) {
+    const auto onThisAlert = [work, id = alert.id](Session& session, const QString& reason) {
+        work(session, id, reason);
+    };
+    (new ReasonDialog(m_watch, action, alert.finding.advice.verdict, effect, onThisAlert, this))->open();
+}
+
+void AlertPane::addNote() {
+    const QString note = m_note->text().trimmed();
+    if (note.isEmpty()) {
+        m_note->setFocus();
+        return;
+    }
+    change([note](Session& session, AlertId id) { addAlertNote(session, id, note); },
+           [this, note] {
+               if (m_note->text().trimmed() == note) {
+                   m_note->clear();
+               }
+           });
+}
+
+void AlertPane::change(const std::function<void(Session&, AlertId)>& work,
+                       const std::function<void()>& done) {
+    if (!m_shown || m_change.isRunning()) {
+        return;
+    }
+    m_change = m_watch.workers().run(
+        Lane::Change, this, [work, id = m_shown->alert.id](Session& session) { work(session, id); },
+        [this, done](const Result<void>& result) {
+            if (result) {
+                m_problem->hide();
+                done();
+            } else {
+                m_problem->showFailure("That was not saved", result.error());
+            }
+            m_watch.noteTriage();
+        });
+}
+
+} // namespace chargeonce

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "models/jobs/shop_watch.h"
+
+#include <QWidget>
+
+namespace chargeonce {
+
+class Navigator;
+
+/// A live view of the webhooks that the shop has recorded as processed.
+class WebhooksPage : public QWidget {
+    Q_OBJECT
+
+public:
+    WebhooksPage(ShopWatch& watch, Navigator& navigator);
+};
+
+} // namespace chargeonce

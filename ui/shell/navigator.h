@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/findings/alert_store.h"
+#include "ui/dialogs/repair_kind.h"
+
+#include <QObject>
+
+namespace chargeonce {
+
+/// How one page asks for another, without knowing it. The shop's view answers.
+class Navigator : public QObject {
+    Q_OBJECT
+
+signals:
+    void alertsRequested(const chargeonce::AlertFilter& filter);
+    void keysRequested();
+    void lookupRequested(const QString& text);
+    void verifyRequested(const chargeonce::Reference& reference);
+    void repairRequested(chargeonce::RepairKind kind, const chargeonce::Reference& reference);
+};
+
+} // namespace chargeonce

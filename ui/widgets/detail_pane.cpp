@@ -1,0 +1,47 @@
+#include "ui/widgets/detail_pane.h"
+
+#include "ui/widgets/layouts.h"
+#include "ui/widgets/state_view.h"
+
+#include <QApplication>
+#include <QScrollArea>
+#include <QScrollBar>
+
+namespace chargeonce {
+
+DetailPane::DetailPane(const QString& accessibleName, int margin)
+    : m_column(makeColumn(nullptr, theme::padding)) {
+    auto* content = new QWidget;
+    QVBoxLayout* outer = makeColumn(content, 0, margin);
+    outer->addLayout(m_column);
+    outer->addStretch(1);
+    m_scroll = makeScrollArea(content);
+    m_scroll->setAccessibleName(accessibleName);
+    m_states = new StateView(m_scroll);
+    makeColumn(this, 0)->addWidget(m_states, 1);
+    showNothing();
+}
+
+void DetailPane::showNothing() {
+    m_states->showEmpty({}, {});
+}
+
+QVBoxLayout* DetailPane::rebuild() {
+    // Left alone, the focus would move to whichever button came next, under the person's Space key.
+    if (m_scroll->isAncestorOf(QApplication::focusWidget())) {
+        m_scroll->setFocus();
+    }
+    clearLayout(m_column);
+    m_states->showContent();
+    return m_column;
+}
+
+void DetailPane::addAbove(QLayout* layout) {
+    static_cast<QVBoxLayout*>(this->layout())->insertLayout(0, layout);
+}
+
+void DetailPane::scrollToTop() {
+    m_scroll->verticalScrollBar()->setValue(0);
+}
+
+} // namespace chargeonce

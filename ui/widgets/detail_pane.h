@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/core/failure.h"
+
+#include <QWidget>
+
+class QScrollArea;
+class QVBoxLayout;
+
+namespace chargeonce {
+
+class StateView;
+
+/// The scrolling detail beside a list, with its loading, empty and error states.
+class DetailPane : public QWidget {
+    Q_OBJECT
+
+public:
+    DetailPane(const QString& accessibleName, int margin);
+
+    /// Shows nothing at all, as beside an empty list.
+    void showNothing();
+
+protected:
+    /// Empties the pane, shows it and gives the column to fill.
+    QVBoxLayout* rebuild();
+    /// For what stays in place while the pane scrolls.
+    void addAbove(QLayout* layout);
+    void scrollToTop();
+    StateView& states() const { return *m_states; }
+
+private:
+    QVBoxLayout* m_column;
+    QScrollArea* m_scroll;
+    StateView* m_states;
+};
+
+} // namespace chargeonce

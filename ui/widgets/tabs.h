@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QButtonGroup>
+#include <QWidget>
+
+namespace chargeonce {
+
+/// A row of choices of which one is current.
+class Tabs : public QWidget {
+    Q_OBJECT
+
+public:
+    Tabs(const QStringList& labels, const QString& name);
+
+    int current() const { return m_group.checkedId(); }
+    void setCurrent(int position);
+    void setLabel(int position, const QString& label);
+
+signals:
+    void currentChanged();
+
+private:
+    QButtonGroup m_group;
+};
+
+} // namespace chargeonce
