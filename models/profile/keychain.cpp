@@ -63,6 +63,25 @@ bool mayHaveKeychain() {
     return QFileInfo::exists(qEnvironmentVariable("XDG_RUNTIME_DIR") + "/bus");
 }
 
+QString whereSecretsGo() {
+    return mayHaveKeychain()
+               ? "The key and the password are kept in this desktop's keychain."
+               : "This desktop has no keychain, so the key and the password are asked for at each "
+                 "start, unless PAYSTACK_SECRET_KEY and CHARGEONCE_DB_PASSWORD are set.";
+}
+
+QString overriddenByEnvironment(const Credentials& credentials) {
+    const Credentials given = credentialsFromEnvironment();
+    const auto differs = [&](Secret Credentials::* secret) {
+        return !(given.*secret).isEmpty() && (given.*secret).reveal() != (credentials.*secret).reveal();
+    };
+    if (!differs(&Credentials::paystackKey) && !differs(&Credentials::databasePassword)) {
+        return {};
+    }
+    return fill("%1 is set to something else, and comes first whenever this shop is opened again. Unset it.",
+                differs(&Credentials::paystackKey) ? "PAYSTACK_SECRET_KEY" : "CHARGEONCE_DB_PASSWORD");
+}
+
 void findCredentials(const Profile& profile, QObject* owner, std::function<void(const Credentials&)> done) {
     const Credentials given = credentialsFromEnvironment();
     if (!needsKeychain(profile, given)) {

@@ -22,5 +22,9 @@ void forgetCredentials(const QString& profilePath);
 
 /// False where there is certainly no keychain, as on a server.
 bool mayHaveKeychain();
+/// What becomes of secrets that are typed in, for the person typing them.
+QString whereSecretsGo();
+/// A warning if the environment will take the place of `credentials` at the next start; otherwise empty.
+QString overriddenByEnvironment(const Credentials& credentials);
 
 } // namespace chargeonce

@@ -228,9 +228,7 @@ void recordInstalled(const QString& path) {
 }
 
 void requireSafeBaseUrl(const QUrl& url) {
-    if (const auto web = attempt([&] { requireWebUrl(url); }); !web) {
-        throw Failure(FailureKind::Invalid, "Paystack's base URL " + web.error().message());
-    }
+    requireWebUrl(url, "Paystack's base URL");
     if (url.scheme() == u"http" && !isLoopbackHost(url.host())) {
         throw Failure(FailureKind::Invalid, "Plain http would show the Paystack key to the network. Use an "
                                             "https base URL; http is allowed only on loopback.");

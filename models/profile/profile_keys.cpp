@@ -108,11 +108,18 @@ void refuseLogin(const QUrl& url) {
     }
 }
 
+void checkWebUrl(const QUrl& url) {
+    refuseLogin(url);
+    if (!url.isValid() || url.host().isEmpty() || (url.scheme() != u"http" && url.scheme() != u"https")) {
+        refuse("must be a whole URL that starts with https:// or http://.");
+    }
+}
+
 QUrl readWebUrl(const Setting& setting) {
     const QString text = readText(setting);
     QUrl url(text, QUrl::StrictMode);
     if (!text.isEmpty()) {
-        requireWebUrl(url);
+        checkWebUrl(url);
     }
     return url;
 }
@@ -294,10 +301,9 @@ std::span<const ProfileKey> profileKeys() {
     return keys;
 }
 
-void requireWebUrl(const QUrl& url) {
-    refuseLogin(url);
-    if (!url.isValid() || url.host().isEmpty() || (url.scheme() != u"http" && url.scheme() != u"https")) {
-        refuse("must be a whole URL that starts with https:// or http://.");
+void requireWebUrl(const QUrl& url, const QString& subject) {
+    if (const auto checked = attempt([&] { checkWebUrl(url); }); !checked) {
+        refuse(fill("%1 %2", subject, checked.error().message()));
     }
 }
 

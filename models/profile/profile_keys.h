@@ -29,8 +29,7 @@ std::span<const ProfileKey> profileKeys();
 /// What to tell someone who wrote a key or section that does not exist.
 QString unknownKeyAdvice(const QString& path);
 
-/// Throws an `Invalid` failure unless `url` is http or https, with a host and no password. The message
-/// follows the URL's name.
-void requireWebUrl(const QUrl& url);
+/// Throws an `Invalid` failure about `subject` unless `url` is http or https, with a host and no password.
+void requireWebUrl(const QUrl& url, const QString& subject);
 
 } // namespace chargeonce

@@ -1,6 +1,7 @@
 #include "models/profile/saved_profiles.h"
 
 #include "models/core/platform.h"
+#include "models/profile/keychain.h"
 #include "models/profile/profile_file.h"
 
 #include <QDir>
@@ -19,15 +20,32 @@ std::vector<SavedProfile> savedProfiles() {
     return saved;
 }
 
-QString newProfilePath(const QString& name) {
+Profile addProfile(Profile profile) {
     static const QRegularExpression separators(R"([^\p{L}\p{N}]+)");
-    const QString words = name.toLower().split(separators, Qt::SkipEmptyParts).join('-').left(40);
+    const QString words = profile.name.toLower().left(40).split(separators, Qt::SkipEmptyParts).join('-');
     const QString stem = fill("%1/%2", configFolder(), words.isEmpty() ? "shop" : words);
-    QString path = stem + ".toml";
-    for (int number = 2; QFileInfo::exists(path); ++number) {
-        path = fill("%1-%2.toml", stem, number);
+    profile.path = stem + ".toml";
+    // A workspace outlives its profile, and a new shop must not inherit an old one's charges and alerts.
+    const auto workspace = [&] { return Profile{.path = profile.path}.workspaceLocation(); };
+    for (int number = 2; QFileInfo::exists(profile.path) || QFileInfo::exists(workspace().database);
+         ++number) {
+        profile.path = fill("%1-%2.toml", stem, number);
     }
-    return path;
+    // Written out, so that the workspace is still found after the profile is moved or renamed.
+    profile.workspaceUrl = workspace();
+    saveProfile(profile);
+    return loadProfile(profile.path);
+}
+
+void removeProfile(const QString& path) {
+    const QString target = QFileInfo(path).canonicalFilePath();
+    if (QFile file(path); !file.remove()) {
+        throw Failure(FailureKind::Invalid, fill("Cannot delete %1: %2. Check the folder's permissions.",
+                                                 path, file.errorString()));
+    }
+    if (!QFileInfo::exists(target)) { // Only a link is gone otherwise.
+        forgetCredentials(target);
+    }
 }
 
 } // namespace chargeonce

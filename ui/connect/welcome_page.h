@@ -31,6 +31,7 @@ signals:
 
 private:
     void showScreen(QWidget* screen);
+    void showSecrets(const QString& path, bool isChange);
     void showFlow(const std::optional<Setup>& saved);
     void finish(const Setup& setup);
 
