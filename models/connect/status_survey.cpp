@@ -74,6 +74,15 @@ std::vector<StatusUse> surveyStatuses(Connection& connection, const Profile& pro
     connection.query(fill("%1 ORDER BY %2.%3 DESC LIMIT %4", orders.selection, orders.quoted,
                           orders.key.quoted, statusSampleSize),
                      {}, [&](const Row& row) { ++counts[layout.readOrder(row).status]; });
+    if (counts.empty() && connection.dialect() == Dialect::Postgres &&
+        connection.integer("SELECT row_security_active(?::text)::int", {orders.quoted}) == 1) {
+        throw Failure(
+            FailureKind::Invalid,
+            fill("This login sees no orders, and row-level security is on. If the shop has some, run: "
+                 "CREATE POLICY chargeonce_read ON %1 FOR SELECT TO %2 USING (true); If it has none, "
+                 "place a test order first.",
+                 orders.quoted, connection.quoted(readServerState(connection).login)));
+    }
     if (counts.size() > maxStatuses) {
         throw Failure(
             FailureKind::Invalid,
