@@ -93,7 +93,11 @@ std::vector<StatusUse> surveyStatuses(Connection& connection, const Profile& pro
     for (const QString& status : declaredStatuses(connection, orders)) {
         counts.try_emplace(status, 0);
     }
-    const auto wordOf = [&](const QString& status) { return plainWord(status, orders.status.column); };
+    // A tinyint(1) that holds a 2 holds codes, and its 1 need not mean paid.
+    const bool holdsCodes = orders.status.column.type == ColumnType::Boolean && counts.contains("2");
+    const auto wordOf = [&](const QString& status) {
+        return holdsCodes ? QString() : plainWord(status, orders.status.column);
+    };
     std::vector<StatusUse> statuses;
     for (const auto& [status, count] : counts) {
         statuses.push_back({status, count, stateIn(usualWords(), wordOf(status))});

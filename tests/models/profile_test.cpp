@@ -14,58 +14,7 @@ namespace {
 
 const QString shopSection = "[shop]\nurl = \"sqlite:///srv/shop.db\"\n";
 
-const QString everyKey = R"(name = "Ọjà \"Big\" \\ Shop"
-timezone = "Africa/Nairobi"
-[shop]
-url = "postgresql://support@127.0.0.1:6543/shop"
-writable = true
-[workspace]
-url = "sqlite:///srv/acme.db"
-[paystack]
-base_url = "http://127.0.0.1:9/paystack"
-mode = "live"
-[orders]
-table = 'sales."Order"'
-id = "uuid"
-reference = "paymentReference"
-email = ""
-amount = "total"
-amount_unit = "major"
-currency = "iso"
-default_currency = "kes"
-status = "state"
-created_at = "createdAt"
-updated_at = "updated_at"
-paid_at = "paidAt"
-payment_data = "raw"
-stored_timezone = "Africa/Accra"
-fulfilled = ["PAID", 2, true]
-open = ["NEW"]
-cancelled = []
-[webhooks]
-table = "events"
-id = "pk"
-event_id = "external"
-event_type = "kind"
-reference = "ref"
-processed_at = "seen"
-endpoint = "http://127.0.0.1:3000/hook?a=b%26c"
-[matching]
-reference_patterns = ["inv-{id}-{n}"]
-placeholder_emails = ["guest@example.com"]
-ignore_references = ["other_*"]
-[keys]
-store = "redis://127.0.0.1:6379"
-ttl = "90m"
-[gateway]
-listen = "[::1]:8081"
-upstream = "http://127.0.0.1:3000"
-forward_url = "http://127.0.0.1:3000/events"
-metrics_listen = "127.0.0.1:9090"
-[delivery]
-url = "http://127.0.0.1:3000/deliver"
-status_only = true
-)";
+const QString everyKey = CHARGEONCE_SOURCE_DIR "/tests/data/every_key.toml";
 
 QString contentOf(const QString& path) {
     QFile file(path);
@@ -99,11 +48,11 @@ private slots:
     }
 
     void readsAndSavesEveryKey() {
-        const Profile profile = loadProfile(written(everyKey));
+        const Profile profile = loadProfile(written(contentOf(everyKey)));
         for (const ProfileKey& key : profileKeys()) {
             QVERIFY2(key.write(profile) != key.write({}) || key.isExplicit(profile), qPrintable(key.path));
         }
-        QCOMPARE(profile.name, R"(Ọjà "Big" \ Shop)");
+        QCOMPARE(profile.name, "Ọjà \"Big\" \\ Shop");
         QCOMPARE(profile.orders.fulfilled, QStringList({"PAID", "2", "true"}));
         QCOMPARE(profile.orders.defaultCurrency.code(), "KES");
         QVERIFY(profile.orders.updatedAt == (MappedName{"updated_at", true}));
@@ -125,7 +74,7 @@ private slots:
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("message");
         const auto row = [](const char* tail, const char* message) {
-            QTest::newRow(tail) << shopSection + tail << message;
+            QTest::newRow(QByteArray(tail).simplified()) << shopSection + tail << message;
         };
         row("writeable = true", "line 3: unknown key shop.writeable. Did you mean shop.writable?");
         row("[order]\ntable = 'x'", "line 3: unknown key order. Did you mean [orders]?");
@@ -240,7 +189,7 @@ private slots:
     }
 
     void withoutAKeychainSecretsComeFromTheEnvironmentAlone() {
-        const Profile profile = loadProfile(written(everyKey));
+        const Profile profile = loadProfile(written(contentOf(everyKey)));
         QVERIFY(loadCredentials(profile).paystackKey.isEmpty());
         qputenv("PAYSTACK_SECRET_KEY", "sk_live_1\n");
         const auto restore = qScopeGuard([] { qunsetenv("PAYSTACK_SECRET_KEY"); });

@@ -77,13 +77,14 @@ void SampleTable::showSample(const Result<OrderSample>& sample, const Profile& p
     m_table->setFixedHeight(m_table->horizontalHeader()->sizeHint().height() +
                             m_table->rowCount() * rowHeight);
 
-    QStringList notes = sample->blindSpots;
     if (sample->orders.empty()) {
-        notes.prepend(
-            "No order has a Paystack reference yet. If some should, go back and check that column.");
+        m_note->showMessage(Tone::Warning, "No order has a Paystack reference yet",
+                            "If some should, go back and check that column.");
+    } else if (!sample->blindSpots.isEmpty()) {
+        m_note->showMessage(Tone::Info, "Will not be checked", sample->blindSpots.join('\n'));
+    } else {
+        m_note->hide();
     }
-    m_note->showMessage(Tone::Warning, {}, notes.join('\n'));
-    m_note->setHidden(notes.isEmpty());
 }
 
 } // namespace chargeonce
