@@ -20,10 +20,10 @@ public:
     std::vector<Charge> byEmail(const Email& email);
     std::vector<Charge> byCard(const QString& last4, std::int64_t amountMinor);
     /// Charges whose metadata or reference names one of the orders.
-    std::vector<Charge> naming(const std::vector<OrderId>& ids);
-    /// Charges that took money, of the given customers or cards, initialised in the period.
-    std::vector<Charge> paidBy(const std::vector<Email>& emails, const QStringList& signatures,
-                               Period period);
+    std::vector<TransactionId> naming(const std::vector<OrderId>& ids);
+    /// Charges of the given customers or cards, initialised in the period.
+    std::vector<TransactionId> madeBy(const std::vector<Email>& emails, const QStringList& signatures,
+                                      Period period);
 
     /// Every change to a charge, its refunds or its disputes gives it the next revision.
     struct Changes {
@@ -39,11 +39,12 @@ public:
     /// When the oldest refund or dispute that can still change was made.
     std::optional<Moment> oldestUnfinishedReturn();
 
-    /// Rebuilds the index behind `naming` if the profile's reference patterns changed.
+    /// Extends the index behind `naming` to charges that were stored under other reference patterns.
     void followMatcher();
 
 private:
     std::vector<Charge> select(const QString& condition, const Values& values);
+    std::vector<TransactionId> selectIds(const QString& statement, const Values& values);
     void attachReturns(std::vector<Charge>& charges);
     void write(const std::vector<Charge>& charges);
     void writeHints(const std::vector<Charge>& charges);

@@ -15,6 +15,9 @@ public:
     /// Turns each "@name" into the table's real name: `chargeonce.name` or `chargeonce_name`.
     QString sql(const QString& statement) const;
 
+    /// Keeps the rows in which one of the columns holds `text`, in any case. Blank text keeps all.
+    void addSearch(Connection::Listing& listing, const QStringList& columns, const QString& text) const;
+
     /// Creates the tables or brings them up to date, and refuses a workspace of the other mode or of a
     /// later release.
     void prepare(Mode mode) const;

@@ -1,0 +1,269 @@
+#include "models/paystack/paystack_client.h"
+
+#include "models/core/collections.h"
+#include "models/core/failure.h"
+#include "models/paystack/reply_parser.h"
+#include "models/profile/credentials.h"
+
+namespace chargeonce {
+namespace {
+
+constexpr int largePageSize = 500;
+constexpr int safePageSize = 50;
+constexpr int triesPerRead = 3;
+constexpr int refusalsPerRead = 10;
+constexpr Duration retryPause = 200ms;
+constexpr Duration longestWaitForPerson = 65s;
+
+using Clock = std::chrono::steady_clock;
+
+QString encoded(const QString& text) {
+    // A dot is encoded too, so that a reference of ".." stays one step of the path.
+    return text.count('.') == text.size() ? QString("%2E").repeated(text.size())
+                                          : QString(QUrl::toPercentEncoding(text));
+}
+
+RateReport rateReportOf(const HttpResponse& response) {
+    const auto number = [&](const char* header) {
+        bool isNumber = false;
+        const int value = response.header(header).toInt(&isNumber);
+        return isNumber ? std::optional(value) : std::nullopt;
+    };
+    const auto reset = number("x-ratelimit-reset") ? number("x-ratelimit-reset") : number("retry-after");
+    return {.limit = number("x-ratelimit-limit"),
+            .remaining = number("x-ratelimit-remaining"),
+            .reset = reset ? std::optional<Duration>(*reset * 1s) : std::nullopt,
+            .wasRefused = response.status == 429};
+}
+
+[[noreturn]] void failOn(const HttpResponse& response, const Secret& key) {
+    const auto error = parseError(response.body);
+    if (!error) {
+        throw Failure(FailureKind::Unreachable,
+                      fill("Paystack answered HTTP %1 with a web page instead of data. It may be down, or "
+                           "paystack.base_url may be wrong. Try again shortly.",
+                           response.status));
+    }
+    const QString said = QString(error->message).replace(key.reveal(), "the key").left(200);
+    if (response.status == 401 || said.startsWith("Invalid key")) {
+        throw Failure(FailureKind::Invalid,
+                      fill("Paystack refused the secret key (%1). Copy it again from Settings, API Keys & "
+                           "Webhooks, and check that this computer's IP address is allowed there.",
+                           said));
+    }
+    if (response.status == 403) {
+        throw Failure(
+            FailureKind::Invalid,
+            fill("Paystack does not let this key do that (%1). Give it read access to transactions, "
+                 "customers, refunds and disputes, and allow this computer's IP address.",
+                 said));
+    }
+    throw Failure(FailureKind::Unreachable,
+                  fill("Paystack answered HTTP %1 (%2). Try again shortly.", response.status, said));
+}
+
+/// Only Paystack's own word counts as "not found": a proxy's 404 page proves nothing.
+bool saysNotFound(const HttpResponse& response) {
+    const auto error = parseError(response.body);
+    return error && (response.status == 404 ||
+                     (response.status == 400 && (error->code.endsWith("not_found") ||
+                                                 error->message.contains("not found", Qt::CaseInsensitive))));
+}
+
+/// The earlier of the two clocks, so that a period is never recorded as copied before it has ended.
+Moment serverTimeOf(const HttpResponse& response, Moment askedAt) {
+    const QDateTime date =
+        QDateTime::fromString(QString(response.header("date")).replace("GMT", "+0000"), Qt::RFC2822Date);
+    return date.isValid() ? std::min(askedAt, toMoment(date) + 1s) : askedAt;
+}
+
+} // namespace
+
+PaystackClient::PaystackClient(PaystackSettings settings, Secret key, std::shared_ptr<Pacer> pacer,
+                               Priority priority, const Cancellation& cancellation)
+    : m_settings(std::move(settings)), m_key(std::move(key)), m_pacer(std::move(pacer)), m_priority(priority),
+      m_cancellation(cancellation), m_http(cancellation), m_pageSize(largePageSize) {
+    requireKeyOfMode(m_key, m_settings.mode);
+}
+
+void PaystackClient::awaitTurn(Endpoint endpoint) {
+    for (Duration wait{}; (wait = m_pacer->reserve(endpoint, m_priority, Clock::now())) > 0s;) {
+        if (m_priority == Priority::Person && wait > longestWaitForPerson) {
+            throw Failure(FailureKind::Unreachable,
+                          fill("Paystack's rate limit is used up. Try again in %1.", durationText(wait)));
+        }
+        m_cancellation.sleep(std::min<Duration>(wait, 1s));
+    }
+}
+
+HttpResponse PaystackClient::get(Endpoint endpoint, const QString& path, const Query& query) {
+    QStringList pairs;
+    for (const auto& [name, value] : query) {
+        if (!value.isEmpty()) {
+            pairs.append(name + '=' + encoded(value));
+        }
+    }
+    const HttpRequest request{
+        .url = QUrl(m_settings.baseUrl.toString(QUrl::StripTrailingSlash) + path +
+                    (pairs.isEmpty() ? "" : '?' + pairs.join('&'))),
+        .headers = {"Authorization: Bearer " + m_key.reveal(), "Accept: application/json"}};
+    int tries = 0;
+    for (int refusals = 0;;) {
+        awaitTurn(endpoint);
+        const auto sentAt = Clock::now();
+        const auto response = attempt([&] { return m_http.send(request); });
+        m_cancellation.check();
+        if (response) {
+            m_pacer->observe(endpoint, rateReportOf(*response), Clock::now());
+            if (response->status == 429 && ++refusals < refusalsPerRead) {
+                continue;
+            }
+            if (response->status < 500) {
+                return *response;
+            }
+        }
+        if (++tries < triesPerRead && Clock::now() - sentAt < request.deadline / 4) {
+            m_cancellation.sleep(retryPause * tries);
+        } else if (response) {
+            failOn(*response, m_key);
+        } else {
+            throw Failure(FailureKind::Unreachable,
+                          fill("Paystack cannot be reached: %1 Check the network and paystack.base_url.",
+                               response.error().message()));
+        }
+    }
+}
+
+HttpResponse PaystackClient::getPage(const QString& path, Query query) {
+    query.emplace_back("perPage", toText(m_pageSize));
+    HttpResponse response = get(Endpoint::General, path, query);
+    if (response.status == 400 && m_pageSize != safePageSize) {
+        // Paystack does not say how large a page may be.
+        query.back().second = toText(safePageSize);
+        response = get(Endpoint::General, path, query);
+        m_pageSize = response.status == 200 ? safePageSize : m_pageSize;
+    }
+    if (response.status != 200) {
+        failOn(response, m_key);
+    }
+    return response;
+}
+
+template <class Parse>
+auto PaystackClient::listAll(const QString& path, const Query& query, Parse parse) {
+    decltype(parse({}).records) records;
+    for (std::int64_t page = 1;; ++page) {
+        Query paged = query;
+        paged.emplace_back("page", toText(page));
+        const auto reply = parse(getPage(path, paged).body);
+        const bool repeats =
+            !reply.records.empty() && !records.empty() && reply.records.back() == records.back();
+        if (reply.records.empty() || (repeats && !reply.paging.pageCount)) {
+            return records;
+        }
+        records.insert(records.end(), reply.records.begin(), reply.records.end());
+        if (reply.paging.pageCount && page >= *reply.paging.pageCount) {
+            return records;
+        }
+    }
+}
+
+void PaystackClient::requireOwnMode(const Charge& charge) const {
+    if (charge.isLive != (m_settings.mode == Mode::Live)) {
+        throw Failure(FailureKind::Invalid,
+                      fill("Paystack sent %1 data to a %2 profile. Check the key and paystack.mode.",
+                           charge.isLive ? "live" : "test", codeOf(m_settings.mode)));
+    }
+}
+
+void PaystackClient::testKey() {
+    const HttpResponse response = get(Endpoint::General, "/transaction", {{"perPage", "1"}});
+    if (response.status != 200) {
+        failOn(response, m_key);
+    }
+    parseChargeList(response.body);
+}
+
+std::optional<VerifiedCharge> PaystackClient::getCharge(Endpoint endpoint, const QString& path) {
+    const HttpResponse response = get(endpoint, path);
+    if (response.status != 200) {
+        if (saysNotFound(response)) {
+            return std::nullopt;
+        }
+        failOn(response, m_key);
+    }
+    const QByteArray json = memberOf(response.body, "data");
+    VerifiedCharge found{parseCharge(json), json};
+    requireOwnMode(found.charge);
+    return found;
+}
+
+std::optional<VerifiedCharge> PaystackClient::verify(const Reference& reference) {
+    if (reference.isEmpty()) {
+        return std::nullopt;
+    }
+    auto found = getCharge(Endpoint::Verify, "/transaction/verify/" + encoded(reference.text()));
+    return found && found->charge.reference == reference ? found : std::nullopt;
+}
+
+std::optional<VerifiedCharge> PaystackClient::fetch(TransactionId id) {
+    return getCharge(Endpoint::General, "/transaction/" + toText(id));
+}
+
+std::optional<QString> PaystackClient::customerId(const Email& email) {
+    const HttpResponse response = get(Endpoint::General, "/customer/" + encoded(email.text()));
+    // A restricted key may not read customers; the caller then falls back on the synced period.
+    if (saysNotFound(response) || response.status == 403) {
+        return std::nullopt;
+    }
+    if (response.status != 200) {
+        failOn(response, m_key);
+    }
+    const QString id = memberOf(memberOf(response.body, "data"), "id");
+    return id.isEmpty() ? std::nullopt : std::optional(id);
+}
+
+ChargePage PaystackClient::listCharges(const ChargeQuery& query, const QString& cursor) {
+    // A list that comes numbered although we asked for cursors is followed by number.
+    static const QString numbered = "page ";
+    const bool isNumbered = cursor.startsWith(numbered);
+    const Moment askedAt = currentTime();
+    const HttpResponse response =
+        getPage("/transaction", {{"use_cursor", isNumbered ? "" : "true"},
+                                 {isNumbered ? "page" : "next", cursor.mid(isNumbered ? numbered.size() : 0)},
+                                 {"from", query.created ? isoText(query.created->from) : ""},
+                                 {"to", query.created ? isoText(query.created->to) : ""},
+                                 {"status", query.status},
+                                 {"customer", query.customerId}});
+    auto [charges, paging] = parseChargeList(response.body);
+    for (const Charge& charge : charges) {
+        requireOwnMode(charge);
+    }
+    if (paging.nextCursor.isEmpty() && paging.page && paging.page < paging.pageCount) {
+        paging.nextCursor = numbered + toText(*paging.page + 1);
+    }
+    if (!cursor.isEmpty() && paging.nextCursor == cursor) {
+        throw Failure(FailureKind::Unreachable, "Paystack sent the same page twice. Try again shortly.");
+    }
+    return {std::move(charges), paging.nextCursor, serverTimeOf(response, askedAt)};
+}
+
+std::vector<Refund> PaystackClient::listRefunds(Moment since) {
+    return listAll("/refund", {{"from", isoText(since)}}, parseRefundList);
+}
+
+std::vector<Dispute> PaystackClient::listDisputes(Moment since) {
+    return listAll("/dispute", {{"from", isoText(since)}}, parseDisputeList);
+}
+
+void PaystackClient::addReturns(Charge& charge) {
+    const Query query{{"transaction", toText(charge.id)}};
+    const auto ownOnly = [&charge](auto records) {
+        std::erase_if(records, [&charge](const auto& record) { return record.transaction != charge.id; });
+        return distinct(std::move(records), [](const auto& record) { return record.id; });
+    };
+    charge.refunds = ownOnly(listAll("/refund", query, parseRefundList));
+    charge.disputes = ownOnly(listAll("/dispute", query, parseDisputeList));
+}
+
+} // namespace chargeonce

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/paystack/charge.h"
+
+namespace chargeonce {
+
+/// What `meta` says about the pages that follow.
+struct Paging {
+    QString nextCursor;
+    std::optional<std::int64_t> page;
+    std::optional<std::int64_t> pageCount;
+};
+
+template <class Record>
+struct ListReply {
+    std::vector<Record> records;
+    Paging paging;
+};
+
+struct ErrorReply {
+    QString code;
+    QString message;
+};
+
+/// These read Paystack's bodies, and throw an `Unreachable` failure on one that lacks what they need.
+ListReply<Charge> parseChargeList(const QByteArray& body);
+ListReply<Refund> parseRefundList(const QByteArray& body);
+ListReply<Dispute> parseDisputeList(const QByteArray& body);
+Charge parseCharge(const QByteArray& object);
+
+/// The named member of a JSON object: a string's text, a number as written, or an object's own bytes.
+/// Empty if it is anything else, or absent.
+QByteArray memberOf(const QByteArray& object, std::string_view name);
+
+/// Empty if the body is not one of Paystack's errors, as with an HTML page.
+std::optional<ErrorReply> parseError(const QByteArray& body);
+
+} // namespace chargeonce

@@ -1,0 +1,70 @@
+#include "models/session/session.h"
+
+#include "models/core/platform.h"
+
+namespace chargeonce {
+namespace {
+
+/// Our own writers queue behind each other for as long as one batch of a sync or a scan takes.
+constexpr Duration workspaceLockTimeout = 60s;
+
+} // namespace
+
+Session::Session(Setup setup, Priority priority)
+    : m_setup(std::move(setup)), m_priority(priority), m_matcher(profile().matching),
+      m_shopConnection(makeConnection(profile().shopUrl,
+                                      {.password = m_setup.credentials.databasePassword,
+                                       .access = profile().writable ? Access::ReadWrite : Access::ReadOnly,
+                                       .cancellation = &m_cancellation})) {}
+
+Shop& Session::shop() {
+    return m_shop ? *m_shop : m_shop.emplace(*m_shopConnection, profile());
+}
+
+Mirror& Session::mirror() {
+    return m_mirror ? *m_mirror : m_mirror.emplace(profile(), m_cancellation);
+}
+
+PaystackClient& Session::client(Priority priority) {
+    return m_clients
+        .try_emplace(priority, profile().paystack, m_setup.credentials.paystackKey, m_setup.pacer, priority,
+                     m_cancellation)
+        .first->second;
+}
+
+PaystackClient& Session::paystack() {
+    return client(m_priority);
+}
+
+PaystackClient& Session::backgroundPaystack() {
+    return client(Priority::Background);
+}
+
+Workspace Session::workspace() {
+    if (!m_workspaceConnection) {
+        const DatabaseUrl url = profile().workspaceLocation();
+        const bool isOnShopServer = url.host == profile().shopUrl.host && url.user == profile().shopUrl.user;
+        auto connection =
+            makeConnection(url, {.password = isOnShopServer ? m_setup.credentials.databasePassword : Secret(),
+                                 .access = url == profile().shopUrl ? Access::ReadWrite : Access::Own,
+                                 .cancellation = &m_cancellation,
+                                 .lockTimeout = workspaceLockTimeout});
+        const Workspace opened(*connection);
+        if (profile().isInstalled && !opened.exists()) {
+            throw Failure(FailureKind::Invalid,
+                          "The profile says that the workspace is in the shop's database, but "
+                          "it is not there. Run chargeonce-cli install.");
+        }
+        opened.prepare(profile().paystack.mode);
+        ChargeStore(opened, m_matcher).followMatcher();
+        m_workspaceConnection = std::move(connection);
+    }
+    return Workspace(*m_workspaceConnection);
+}
+
+Actor Session::actor() {
+    return {osUserName(), profile().shopUrl.user.isEmpty() ? readServerState(*m_shopConnection).login
+                                                           : profile().shopUrl.user};
+}
+
+} // namespace chargeonce

@@ -1,0 +1,64 @@
+#include "models/workspace/audit_log.h"
+
+namespace chargeonce {
+namespace {
+
+constexpr auto columns =
+    "id, begun_at, os_user, database_login, action, subject, reason, state_before, outcome, state_after";
+constexpr auto tables = "@audit LEFT JOIN @audit_outcomes ON audit_id = id";
+
+AuditEntry readEntry(const Row& row) {
+    return {.id = AuditId{row.integer(0)},
+            .at = row.moment(1),
+            .actor = {row.text(2), row.text(3)},
+            .intent = {row.text(4), row.text(5), row.text(6), row.text(7)},
+            .result = row.isNull(8) ? std::nullopt : std::optional(AuditOutcome{row.text(8), row.text(9)})};
+}
+
+std::vector<AuditEntry> select(const Workspace& workspace, const char* condition, const Values& values) {
+    return workspace.connection().rows(
+        workspace.sql(fill("SELECT %1 FROM %2 WHERE %3 ORDER BY begun_at, id", columns, tables, condition)),
+        values, readEntry);
+}
+
+} // namespace
+
+AuditId AuditLog::begin(const Actor& actor, const AuditIntent& intent) {
+    AuditId id{};
+    m_workspace.connection().execute(
+        m_workspace.sql("INSERT INTO @audit (begun_at, os_user, database_login, action, subject, reason, "
+                        "state_before) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id"),
+        {currentTime(), actor.osUser, actor.databaseLogin, intent.action, intent.subject, intent.reason,
+         intent.before},
+        [&](const Row& row) { id = AuditId{row.integer(0)}; });
+    return id;
+}
+
+void AuditLog::finish(AuditId id, const AuditOutcome& outcome) {
+    m_workspace.connection().execute(
+        m_workspace.sql("INSERT INTO @audit_outcomes (audit_id, finished_at, outcome, state_after) "
+                        "VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING"),
+        {static_cast<std::int64_t>(id), currentTime(), outcome.outcome, outcome.after});
+}
+
+Page<AuditEntry> AuditLog::list(const QString& search, const PageRequest& request) {
+    Connection::Listing listing{columns, m_workspace.sql(tables), "begun_at", "id"};
+    m_workspace.addSearch(listing, {"subject", "reason", "action", "os_user", "database_login"}, search);
+    return m_workspace.connection().page(listing, request, readEntry);
+}
+
+std::vector<AuditEntry> AuditLog::about(const QStringList& subjects) {
+    return select(m_workspace, "subject IN ?", {subjects});
+}
+
+std::vector<AuditEntry> AuditLog::unfinished(Moment begunBefore) {
+    return select(m_workspace, "outcome IS NULL AND begun_at < ?", {begunBefore});
+}
+
+void requireReason(const QString& reason) {
+    if (reason.trimmed().isEmpty()) {
+        throw Failure(FailureKind::Invalid, "Give a reason: it goes in the audit log.");
+    }
+}
+
+} // namespace chargeonce

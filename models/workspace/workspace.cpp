@@ -1,0 +1,151 @@
+#include "models/workspace/workspace.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+namespace chargeonce {
+namespace {
+
+constexpr auto formatSetting = "format";
+constexpr auto modeSetting = "mode";
+
+/// The file at index n takes a workspace from format n to n + 1.
+QFileInfoList migrationFiles() {
+    return QDir(":/migrations").entryInfoList({"*.sql"}, QDir::Files, QDir::Name);
+}
+
+QStringList statementsIn(const QFileInfo& migration, Dialect dialect) {
+    static const QRegularExpression comment("^\\s*--.*$", QRegularExpression::MultilineOption);
+    const bool isPostgres = dialect == Dialect::Postgres;
+    QFile file(migration.filePath());
+    file.open(QFile::ReadOnly);
+    QStringList statements =
+        QString(file.readAll())
+            .remove(comment)
+            .replace("{blob}", isPostgres ? "BYTEA" : "BLOB")
+            .replace("{integer_key}", isPostgres ? "BIGINT PRIMARY KEY" : "INTEGER PRIMARY KEY")
+            .replace("{serial_key}", isPostgres ? "BIGSERIAL PRIMARY KEY" : "INTEGER PRIMARY KEY")
+            .replace("{clustered}", isPostgres ? "" : "WITHOUT ROWID")
+            .split(";\n");
+    statements.removeIf([](const QString& statement) { return statement.trimmed().isEmpty(); });
+    return statements;
+}
+
+void createSettings(const Workspace& workspace, Mode mode) {
+    Connection& connection = workspace.connection();
+    if (connection.dialect() == Dialect::Postgres) {
+        connection.execute("CREATE SCHEMA IF NOT EXISTS chargeonce");
+    }
+    connection.execute(workspace.sql("CREATE TABLE @settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)"));
+    workspace.setSetting(modeSetting, codeOf(mode));
+}
+
+/// Hosts such as Supabase grant every new table to roles that the public API uses.
+void revokeDefaultGrants(Connection& connection) {
+    const auto grantees = connection.rows(
+        "SELECT DISTINCT CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END FROM "
+        "pg_default_acl, "
+        "aclexplode(defaclacl) WHERE grantee <> (SELECT oid FROM pg_roles WHERE rolname = current_user)",
+        {}, [](const Row& row) { return row.text(0); });
+    for (const QString& grantee : grantees) {
+        for (const char* objects : {"SCHEMA", "ALL TABLES IN SCHEMA", "ALL SEQUENCES IN SCHEMA"}) {
+            connection.execute(fill("REVOKE ALL ON %1 chargeonce FROM %2", objects, grantee));
+        }
+    }
+}
+
+void migrate(const Workspace& workspace, Mode mode) {
+    Connection& connection = workspace.connection();
+    const bool isPostgres = connection.dialect() == Dialect::Postgres;
+    Transaction transaction(connection);
+    if (isPostgres) {
+        connection.text("SELECT pg_advisory_xact_lock(hashtext('chargeonce migration'))");
+    }
+    const bool isNew = !workspace.exists();
+    if (isNew) {
+        createSettings(workspace, mode);
+    }
+    const QFileInfoList files = migrationFiles();
+    for (auto format = workspace.setting(formatSetting).value_or("0").toInt(); format < files.size();
+         ++format) {
+        for (const QString& statement : statementsIn(files[format], connection.dialect())) {
+            connection.execute(workspace.sql(statement));
+        }
+        workspace.setSetting(formatSetting, toText(format + 1));
+    }
+    if (isNew && isPostgres) {
+        revokeDefaultGrants(connection);
+    }
+    transaction.commit();
+}
+
+} // namespace
+
+QString Workspace::sql(const QString& statement) const {
+    return QString(statement).replace('@', m_connection.dialect() == Dialect::Postgres ? "chargeonce."
+                                                                                       : "chargeonce_");
+}
+
+void Workspace::addSearch(Connection::Listing& listing, const QStringList& columns,
+                          const QString& text) const {
+    if (!text.trimmed().isEmpty()) {
+        listing.where(fill("%1(lower(%2), lower(?)) > 0",
+                           m_connection.dialect() == Dialect::Postgres ? "strpos" : "instr",
+                           columns.join(" || ' ' || ")),
+                      {text.trimmed()});
+    }
+}
+
+bool Workspace::exists() const {
+    return m_connection
+        .integer(m_connection.dialect() == Dialect::Postgres
+                     ? "SELECT 1 FROM pg_tables WHERE schemaname = 'chargeonce' AND tablename = 'settings'"
+                     : "SELECT 1 FROM sqlite_master WHERE name = 'chargeonce_settings'")
+        .has_value();
+}
+
+void Workspace::prepare(Mode mode) const {
+    const auto format = exists() ? setting(formatSetting).value_or("0").toInt() : 0;
+    const auto latest = migrationFiles().size();
+    if (format > latest) {
+        throw Failure(FailureKind::Invalid,
+                      fill("The workspace at %1 was written by a later ChargeOnce (format "
+                           "%2; this one reads up to %3). Upgrade ChargeOnce.",
+                           m_connection.url().place(), format, latest));
+    }
+    if (format < latest) {
+        migrate(*this, mode);
+    }
+    if (const auto pinned = setting(modeSetting); pinned != codeOf(mode)) {
+        throw Failure(
+            FailureKind::Invalid,
+            fill("The workspace at %1 holds %2 data, and the profile says mode = \"%3\". Use a separate "
+                 "profile and workspace for each mode.",
+                 m_connection.url().place(), pinned.value_or("other"), codeOf(mode)));
+    }
+}
+
+std::optional<QString> Workspace::setting(const QString& name) const {
+    return m_connection.text(sql("SELECT value FROM @settings WHERE name = ?"), {name});
+}
+
+void Workspace::setSetting(const QString& name, const QString& value) const {
+    m_connection.execute(sql("INSERT INTO @settings (name, value) VALUES (?, ?) "
+                             "ON CONFLICT (name) DO UPDATE SET value = excluded.value"),
+                         {name, value});
+}
+
+std::int64_t Workspace::nextNumber(const QString& counter, std::int64_t step) const {
+    std::int64_t value = 0;
+    m_connection.execute(
+        sql("INSERT INTO @counters AS counter (name, value) VALUES (?, ?) ON CONFLICT (name) "
+            "DO UPDATE SET value = counter.value + excluded.value RETURNING value"),
+        {counter, step}, [&](const Row& row) { value = row.integer(0); });
+    return value;
+}
+
+std::int64_t Workspace::currentNumber(const QString& counter) const {
+    return m_connection.integer(sql("SELECT value FROM @counters WHERE name = ?"), {counter}).value_or(0);
+}
+
+} // namespace chargeonce
