@@ -184,6 +184,17 @@ std::optional<VerifiedCharge> Sync::refresh(const Reference& reference) {
     return found;
 }
 
+void Sync::confirm(const Reference& reference) {
+    const Moment askedAt = currentTime();
+    const auto found = m_client.verify(reference);
+    if (found) {
+        saveWithReturns({found->charge}, askedAt);
+    }
+    if (!found || !found->charge.tookMoney()) {
+        SyncState(m_session.workspace()).markVerifiedUnpaid(reference, askedAt);
+    }
+}
+
 void Sync::saveWithReturns(std::vector<Charge> charges, Moment askedAt) {
     for (Charge& charge : charges) {
         // Any refund or lost dispute moves a charge on from "success".

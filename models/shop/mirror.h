@@ -34,8 +34,14 @@ public:
     std::int64_t markerCount();
 
     Connection& connection() { return *m_connection; }
+    /// The shop and mapping that this profile wants a copy of.
+    const QString& signature() const { return m_signature; }
+    std::optional<QString> note(const QString& name);
+    void setNote(const QString& name, const QString& value);
 
 private:
+    std::vector<Order> ordersWhere(const char* condition, const Values& values);
+
     std::unique_ptr<Connection> m_connection;
     QString m_signature;
 };

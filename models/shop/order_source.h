@@ -17,6 +17,13 @@ public:
     virtual std::vector<Marker> markersFor(const std::vector<Charge>& charges) = 0;
 };
 
+/// What a marker about one of some charges may hold.
+struct MarkerNames {
+    QStringList references;
+    QStringList eventIds;
+};
+MarkerNames markerNamesOf(const std::vector<Charge>& charges);
+
 bool isAbout(const Marker& marker, const Charge& charge);
 /// Whether the shop has noted this charge's `charge.success`.
 bool isRecorded(const Charge& charge, const std::vector<Marker>& markers);

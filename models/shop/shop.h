@@ -26,6 +26,9 @@ public:
 
 private:
     std::vector<Order> ordersWhere(const QString& condition, const Values& values);
+    template <class Id>
+    std::vector<Order> ordersWith(const ShopColumn& column, Id Order::* member, const std::vector<Id>& wanted,
+                                  const QString& suffix = {});
 
     Connection& m_connection;
     ShopLayout m_layout;

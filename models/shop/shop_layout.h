@@ -16,6 +16,8 @@ struct ShopColumn {
     QString readable() const;
     /// "column IN ?", with only those of `wanted` that the column's type can hold.
     std::pair<QString, Value> isOneOf(const QStringList& wanted) const;
+    /// The parameter that writes, or compares with, what `readable` would give as `text`.
+    Value stored(const QString& text) const;
 };
 using OptionalColumn = std::optional<ShopColumn>;
 
@@ -24,8 +26,7 @@ struct ShopTable {
     QString quoted;
     ShopColumn key;
     QString selection;        ///< "SELECT ... FROM table".
-    OptionalColumn changedAt; ///< The best sign of a new or changed row, where there is one.
-    bool changedAtSeesUpdates = false;
+    OptionalColumn changedAt; ///< Shows new or changed rows where the key does not.
 };
 
 struct OrdersTable : ShopTable {
@@ -52,8 +53,7 @@ public:
     Order readOrder(const Row& row) const;
     Marker readMarker(const Row& row) const;
 
-    /// The status values of a state, as this database spells them.
-    QStringList storedStatuses(OrderState state) const;
+    const QStringList& statusesOf(OrderState state) const;
     /// What cannot be checked for want of a table or column, in sentences.
     QStringList blindSpots() const;
 

@@ -1,5 +1,6 @@
 #include "models/workspace/sync_state.h"
 
+#include "models/core/collections.h"
 #include "models/workspace/upsert.h"
 
 namespace chargeonce {
@@ -20,6 +21,14 @@ Period decode(const QString& text) {
 }
 
 } // namespace
+
+QString encodePeriods(const std::vector<Period>& periods) {
+    return toTexts(pluck(periods, encode)).join(',');
+}
+
+std::vector<Period> decodePeriods(const QString& text) {
+    return pluck(text.split(',', Qt::SkipEmptyParts), decode);
+}
 
 std::vector<Period> SyncState::coverage() {
     return m_workspace.connection().rows(
@@ -65,11 +74,11 @@ void SyncState::setReturnsCoverage(Period period) {
     m_workspace.setSetting(returnsSetting, encode(period));
 }
 
-std::map<Reference, Moment> SyncState::verifiedUnpaid(const std::vector<Reference>& references) {
-    std::map<Reference, Moment> verified;
+std::set<Reference> SyncState::verifiedUnpaid(const std::vector<Reference>& references) {
+    std::set<Reference> verified;
     m_workspace.connection().query(
-        m_workspace.sql("SELECT reference, verified_at FROM @unpaid_references WHERE reference IN ?"),
-        {references}, [&](const Row& row) { verified.emplace(row.text(0), row.moment(1)); });
+        m_workspace.sql("SELECT reference FROM @unpaid_references WHERE reference IN ?"), {references},
+        [&](const Row& row) { verified.emplace(row.text(0)); });
     return verified;
 }
 

@@ -2,7 +2,12 @@
 
 #include "models/workspace/workspace.h"
 
+#include <set>
+
 namespace chargeonce {
+
+QString encodePeriods(const std::vector<Period>& periods);
+std::vector<Period> decodePeriods(const QString& text);
 
 /// How much of Paystack the workspace has copied.
 class SyncState {
@@ -25,8 +30,8 @@ public:
     std::optional<Period> returnsCoverage();
     void setReturnsCoverage(Period period);
 
-    /// When verify last showed each of these references to have taken no money.
-    std::map<Reference, Moment> verifiedUnpaid(const std::vector<Reference>& references);
+    /// Those of the references that verify has shown to have taken no money.
+    std::set<Reference> verifiedUnpaid(const std::vector<Reference>& references);
     void markVerifiedUnpaid(const Reference& reference, Moment at);
 
 private:

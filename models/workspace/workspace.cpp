@@ -2,12 +2,14 @@
 
 #include <QDir>
 #include <QRegularExpression>
+#include <QUuid>
 
 namespace chargeonce {
 namespace {
 
 constexpr auto formatSetting = "format";
 constexpr auto modeSetting = "mode";
+constexpr auto identitySetting = "identity";
 
 /// The file at index n takes a workspace from format n to n + 1.
 QFileInfoList migrationFiles() {
@@ -38,6 +40,7 @@ void createSettings(const Workspace& workspace, Mode mode) {
     }
     connection.execute(workspace.sql("CREATE TABLE @settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)"));
     workspace.setSetting(modeSetting, codeOf(mode));
+    workspace.setSetting(identitySetting, QUuid::createUuid().toString());
 }
 
 /// Hosts such as Supabase grant every new table to roles that the public API uses.
@@ -102,6 +105,10 @@ bool Workspace::exists() const {
                      ? "SELECT 1 FROM pg_tables WHERE schemaname = 'chargeonce' AND tablename = 'settings'"
                      : "SELECT 1 FROM sqlite_master WHERE name = 'chargeonce_settings'")
         .has_value();
+}
+
+QString Workspace::identity() const {
+    return setting(identitySetting).value_or("");
 }
 
 void Workspace::prepare(Mode mode) const {

@@ -22,6 +22,8 @@ public:
     /// later release.
     void prepare(Mode mode) const;
     bool exists() const;
+    /// Differs between any two workspaces, also two made at one place.
+    QString identity() const;
 
     std::optional<QString> setting(const QString& name) const;
     void setSetting(const QString& name, const QString& value) const;

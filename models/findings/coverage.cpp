@@ -1,0 +1,84 @@
+#include "models/findings/coverage.h"
+
+#include "models/session/session.h"
+#include "models/shop/mirror_rows.h"
+#include "models/shop/recheck_queue.h"
+#include "models/workspace/sync_state.h"
+
+namespace chargeonce {
+namespace {
+
+/// A copy is always a little behind; up to this much counts as current.
+constexpr Duration toleratedLag = 2min;
+
+QStringList unsyncedIn(Session& session, Period period) {
+    const QTimeZone& zone = session.profile().timezone;
+    SyncState state(session.workspace());
+    period.to = std::min(period.to, currentTime() - toleratedLag);
+    QStringList sentences;
+    for (const Period& gap : gapsIn(period, state.coverage())) {
+        sentences.append(fill("Paystack's charges from %1 to %2: that period is not synced.",
+                              localText(gap.from, zone), localText(gap.to, zone)));
+    }
+    const auto returns = state.returnsCoverage();
+    if (sentences.isEmpty() && (!returns || !gapsIn(period, {*returns}).empty())) {
+        sentences.append("Refunds and disputes: they are not synced for the whole period.");
+    }
+    return sentences;
+}
+
+QStringList unreadableOrders(Session& session) {
+    Connection& mirror = session.mirror().connection();
+    QStringList sentences;
+    mirror.query(
+        "SELECT status, count(*) FROM orders WHERE state = ? GROUP BY status ORDER BY 2 DESC LIMIT 20",
+        {static_cast<int>(OrderState::Unknown)}, [&](const Row& row) {
+            sentences.append(fill("%1 with the status \"%2\": add it to fulfilled, open or cancelled under "
+                                  "[orders] in the profile.",
+                                  counted(row.integer(1), "order"), row.text(0)));
+        });
+    if (session.shop().layout().orders().amount) {
+        mirror.query("SELECT count(*), min(id) FROM orders WHERE amount IS NULL AND reference <> '' HAVING "
+                     "count(*) > 0",
+                     {}, [&](const Row& row) {
+                         sentences.append(
+                             fill("The amounts of %1, such as order %2: the amount or currency is empty "
+                                  "or unreadable. Check orders.amount_unit in the profile.",
+                                  counted(row.integer(0), "order"), row.text(1)));
+                     });
+    }
+    if (const auto waiting = RecheckQueue(session.mirror()).unconfirmedCount(); waiting > 0) {
+        sentences.append(fill("%1 with no payment in our copy: not yet verified with Paystack.",
+                              counted(waiting, "fulfilled order")));
+    }
+    return sentences;
+}
+
+} // namespace
+
+QStringList notCheckedIn(Session& session, Period period) {
+    return unsyncedIn(session, period) + session.shop().layout().blindSpots() + unreadableOrders(session);
+}
+
+QString olderOrdersNote(Session& session) {
+    const auto coverage = SyncState(session.workspace()).coverage();
+    if (coverage.empty() || !session.mirror().connection().integer(
+                                "SELECT 1 FROM orders WHERE position >= ? AND position < ? LIMIT 1",
+                                {earliestDatedPosition, coverage.front().from})) {
+        return {};
+    }
+    return fill("Orders from before %1: that period is not synced. Lookup still reaches them, and scan "
+                "--from checks them.",
+                dayText(coverage.front().from, session.profile().timezone));
+}
+
+QString replicaNote(Session& session) {
+    const ServerState server = readServerState(session.shopConnection());
+    if (!server.isReplica) {
+        return {};
+    }
+    return server.replicaLag ? fill("The database is a replica, %1 behind.", durationText(*server.replicaLag))
+                             : "The database is a replica, and does not tell how far behind it is.";
+}
+
+} // namespace chargeonce

@@ -1,0 +1,67 @@
+#include "models/findings/rules.h"
+
+#include "models/core/collections.h"
+#include "models/findings/rule_parts.h"
+
+namespace chargeonce {
+
+Finding& Judging::report(FindingKind kind, Severity severity, Money amount,
+                         const std::vector<const Order*>& orders,
+                         const std::vector<const Charge*>& charges) const {
+    Finding finding{.kind = kind,
+                    .anchor = orders.empty() ? toText(charges.front()->id) : orders.front()->id.text(),
+                    .severity = severity,
+                    .amount = amount,
+                    .orderIds = pluck(orders, &Order::id),
+                    .references = pluck(charges, &Charge::reference),
+                    .customer = charges.empty() ? orders.front()->email : charges.front()->email};
+    std::vector<Moment> times = pluck(charges, &Charge::happenedAt);
+    append(times, pluck(charges, &Charge::createdAt));
+    for (const Order* order : orders) {
+        if (const auto time = order->createdAt ? order->createdAt : order->paidAt; time && charges.empty()) {
+            times.push_back(*time);
+        }
+    }
+    if (!times.empty()) {
+        finding.span = {std::ranges::min(times), std::ranges::max(times)};
+    }
+    return assessment.findings.emplace_back(std::move(finding));
+}
+
+bool Judging::hasWaitedFor(const Charge& charge) const {
+    const Moment dueAt = charge.happenedAt() + gracePeriod;
+    if (context.now <= dueAt) {
+        assessment.waiting.emplace_back(charge.reference, dueAt + 1us);
+    }
+    return context.now > dueAt;
+}
+
+QString ordersText(const std::vector<OrderId>& ids) {
+    QStringList names = toTexts(ids);
+    if (names.size() > 4) {
+        return counted(names.size(), "order");
+    }
+    const QString last = names.takeLast();
+    return names.isEmpty() ? "order " + last : fill("orders %1 and %2", names.join(", "), last);
+}
+
+QString timesText(std::size_t count) {
+    return count == 2 ? "twice" : fill("%1 times", count);
+}
+
+Assessment assess(const Evidence& evidence, const RuleContext& context) {
+    Assessment assessment;
+    const Ties ties = tie(evidence, context.shop);
+    const Judging judging{evidence, context, ties, assessment};
+    for (const Sale& sale : ties.sales) {
+        judgeSale(sale, judging);
+    }
+    judgeStrayCharges(judging);
+    std::ranges::sort(assessment.findings, [](const Finding& left, const Finding& right) {
+        return std::tie(right.severity, right.amount.minor, left.kind, left.anchor) <
+               std::tie(left.severity, left.amount.minor, right.kind, right.anchor);
+    });
+    return assessment;
+}
+
+} // namespace chargeonce

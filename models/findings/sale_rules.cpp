@@ -1,0 +1,271 @@
+#include "models/core/collections.h"
+#include "models/findings/rule_parts.h"
+#include "models/shop/order_source.h"
+
+namespace chargeonce {
+namespace {
+
+using enum FindingKind;
+using Charges = std::vector<const Charge*>;
+using Orders = std::vector<const Order*>;
+
+Charges inCurrency(const Charges& charges, Currency currency) {
+    return filtered(charges,
+                    [currency](const Charge* charge) { return charge->amount.currency == currency; });
+}
+
+Orders notCancelled(const Sale& sale) {
+    return filtered(sale.orders, [](const Order* order) { return order->state != OrderState::Cancelled; });
+}
+
+QString duplicateCause(const Charges& charges) {
+    const auto [first, last] = std::ranges::minmax(pluck(charges, &Charge::createdAt));
+    const QString gap = durationText(last - first);
+    if (last - first < 10s) {
+        return fill("Checkout was opened again within %1: a double click or an automatic retry.",
+                    durationText(last - first + 1s));
+    }
+    if (charges.front()->paymentMethod() != charges.back()->paymentMethod()) {
+        return fill(
+            "The customer started again %1 later and paid another way, likely because the first payment "
+            "did not seem to go through.",
+            gap);
+    }
+    return fill("Checkout was opened again %1 later under a new reference: a reload, a second tab, or no "
+                "confirmation after the first payment.",
+                gap);
+}
+
+bool findDuplicateCharge(const Sale& sale, const Judging& judging) {
+    const auto cost = costOf(sale.orders);
+    const Charges charges = cost ? inCurrency(sale.holding(), cost->currency) : Charges();
+    if (charges.size() < 2) {
+        return false;
+    }
+    const Money surplus = sumOf(charges, &Charge::stillCredited, cost->currency) - *cost;
+    if (surplus.minor <= 0) {
+        return false;
+    }
+    Finding& finding = judging.report(DuplicateCharge, Severity::Critical, surplus, sale.orders, charges);
+    // With a cancelled order in it, the other finding counts what is owed.
+    finding.owedMinor = sale.ordersIn(OrderState::Cancelled).empty() ? surplus.minor : 0;
+    finding.advice = {
+        fill("Charged %1. %2 is owed.", timesText(charges.size()), surplus), duplicateCause(charges),
+        fill("Keep %1. Refund %2 from %3 in Paystack's dashboard, then tell the customer.",
+             finding.references.front(), surplus, toTexts(finding.references).mid(1).join(", ")),
+        NextAction::LookUp, finding.references.back()};
+    return true;
+}
+
+Advice unfulfilledAdvice(const Order& order, const Charge& charge, const Judging& judging) {
+    Advice advice{.verdict = fill("Paid %1, but order %2 was never fulfilled.", *order.total, order.id),
+                  .reference = charge.reference};
+    if (!judging.context.shop.hasMarkers) {
+        advice.cause = "The shop keeps no record of webhooks, so it is not known whether one arrived.";
+        advice.nextStep = "Replay the webhook. If that has no effect, re-run fulfillment.";
+        advice.action = NextAction::Replay;
+    } else if (isRecorded(charge, judging.evidence.markers)) {
+        advice.cause = "The webhook was recorded, and the handler stopped before it fulfilled the order.";
+        advice.nextStep = "Re-run fulfillment. A replay would be ignored as already processed.";
+        advice.action = NextAction::Fulfill;
+    } else {
+        advice.cause = "No webhook was recorded: it was lost, or the endpoint turned it away.";
+        advice.nextStep = "Replay the webhook, so that the shop's own handler fulfills the order.";
+        advice.action = NextAction::Replay;
+    }
+    return advice;
+}
+
+void findPaidNotFulfilled(const Sale& sale, const Judging& judging) {
+    const Orders open = sale.ordersIn(OrderState::Open);
+    const auto cost = open.empty() ? std::nullopt : costOf(notCancelled(sale));
+    if (!cost) {
+        return;
+    }
+    const Charges charges = inCurrency(sale.holding(), cost->currency);
+    Charges byTime = charges;
+    std::ranges::sort(byTime, {},
+                      [](const Charge* charge) { return std::pair(charge->happenedAt(), charge->id); });
+    Money paid{0, cost->currency};
+    const auto completing = std::ranges::find_if(byTime, [&](const Charge* charge) {
+        paid = paid + charge->credited();
+        return paid >= *cost;
+    });
+    if (completing == byTime.end() || !judging.hasWaitedFor(**completing)) {
+        return;
+    }
+    for (const Order* order : open) {
+        judging.report(PaidNotFulfilled, Severity::High, *order->total, {order}, charges).advice =
+            unfulfilledAdvice(*order, *charges.front(), judging);
+    }
+}
+
+bool findPaidButCancelled(const Sale& sale, const Judging& judging) {
+    const Orders cancelled = sale.ordersIn(OrderState::Cancelled);
+    const Orders wanted = notCancelled(sale);
+    const auto stillDue = costOf(wanted);
+    if (cancelled.empty() || (!wanted.empty() && !stillDue)) {
+        return false;
+    }
+    bool isFound = false;
+    for (const Currency currency :
+         distinct(pluck(sale.holding(), [](const Charge* charge) { return charge->amount.currency; }))) {
+        const Charges charges = inCurrency(sale.holding(), currency);
+        const bool paysOthers = stillDue && stillDue->currency == currency;
+        const Money held = paysOthers ? sumOf(charges, &Charge::stillCredited, currency) - *stillDue
+                                      : sumOf(charges, &Charge::held, currency);
+        if (held.minor <= 0) {
+            continue;
+        }
+        Finding& finding = judging.report(PaidButCancelled, Severity::High, held, cancelled, charges);
+        finding.anchor += ' ' + currency.code();
+        finding.owedMinor = held.minor;
+        finding.advice = {
+            fill("Paid for %1, which is marked \"%2\". %3 is owed.", ordersText(finding.orderIds),
+                 cancelled.front()->status, held),
+            charges.front()->channel.contains("transfer")
+                ? "A bank transfer cleared after the shop had given up on the order."
+                : "The order was closed without a refund, or the payment came after it was closed.",
+            "Refund it in Paystack's dashboard, or reopen the order and fulfill it.", NextAction::LookUp,
+            finding.references.front()};
+        isFound = true;
+    }
+    return isFound;
+}
+
+void findFulfilledNotPaid(const Sale& sale, const Judging& judging) {
+    if (!sale.paid().empty()) {
+        return;
+    }
+    for (const Order* order : sale.ordersIn(OrderState::Fulfilled)) {
+        if (order->reference.text().trimmed().isEmpty()) {
+            continue;
+        }
+        if (!judging.context.verifiedUnpaid.contains(order->reference)) {
+            judging.assessment.unconfirmed.push_back(*order);
+            continue;
+        }
+        const bool isKnown = contains(sale.charges, order->reference, &Charge::reference);
+        Finding& finding = judging.report(FulfilledNotPaid, Severity::High, order->total.value_or(Money()),
+                                          {order}, sale.charges);
+        if (!isKnown) {
+            finding.references.insert(finding.references.begin(), order->reference);
+        }
+        finding.advice = {fill("Order %1 was fulfilled, but nothing was paid.", order->id),
+                          isKnown ? fill("Paystack has the charge as \"%1\". The shop may treat any answer "
+                                         "from verify as a payment.",
+                                         sale.charges.front()->status)
+                                  : "Paystack does not know the order's reference. The shop may trust a "
+                                    "callback or webhook without checking it.",
+                          "Stop the delivery if you can, and ask the customer to pay.", NextAction::Verify,
+                          order->reference};
+    }
+}
+
+void findRefundedButFulfilled(const Sale& sale, const Judging& judging) {
+    const Charges paid = sale.paid();
+    const bool wentBack =
+        std::ranges::any_of(paid, [](const Charge* charge) { return charge->returned().minor > 0; });
+    if (!wentBack || !sale.holding().empty()) {
+        return;
+    }
+    const bool wasDisputed = std::ranges::any_of(paid.front()->disputes, &Dispute::isLost);
+    for (const Order* order : sale.ordersIn(OrderState::Fulfilled)) {
+        judging.report(RefundedButFulfilled, Severity::Low, order->total.value_or(Money()), {order}, paid)
+            .advice = {
+            fill("All the money for order %1 went back, but it still shows as fulfilled.", order->id),
+            wasDisputed ? "A dispute was lost, and the shop does not act on disputes."
+                        : "It was refunded or reversed at Paystack, and the shop does not act on refunds.",
+            "Mark the order refunded in the shop, or dismiss this if the refund was a goodwill gesture.",
+            NextAction::Verify, paid.front()->reference};
+    }
+}
+
+bool findPaymentReused(const Sale& sale, const Judging& judging) {
+    const Orders fulfilled = sale.ordersIn(OrderState::Fulfilled);
+    const auto cost = fulfilled.size() < 2 ? std::nullopt : costOf(fulfilled);
+    const Charges charges = cost ? inCurrency(sale.holding(), cost->currency) : Charges();
+    if (charges.empty()) {
+        return false;
+    }
+    const Money shortfall = *cost - sumOf(charges, &Charge::credited, cost->currency);
+    if (shortfall.minor <= 0) {
+        return false;
+    }
+    Finding& finding = judging.report(PaymentReused, Severity::High, shortfall, fulfilled, charges);
+    finding.advice = {
+        fill("One payment was used for %1. The shop is %2 short.", ordersText(finding.orderIds), shortfall),
+        "The payment's callback was opened again, and the shop does not check that a reference is unused.",
+        "Cancel the extra orders, or ask the customer to pay for them.", NextAction::Verify,
+        finding.references.front()};
+    return true;
+}
+
+QString mismatchCause(Money paid, Money cost) {
+    if (paid.minor * 100 == cost.minor || paid.minor == cost.minor * 100) {
+        return "The amounts differ by a factor of 100: major and minor units (naira and kobo) were mixed up, "
+               "in the "
+               "checkout or in the profile's amount_unit.";
+    }
+    if (paid < cost) {
+        return "A part payment, or the order changed after checkout was opened.";
+    }
+    return (paid - cost).minor <= cost.minor / 10
+               ? "A surcharge, such as a fee or shipping, that the order's total leaves out."
+               : "The order changed after checkout was opened, or the amount came from the browser.";
+}
+
+void findAmountMismatch(const Sale& sale, bool isExplained, const Judging& judging) {
+    const Charges charges = sale.holding();
+    const Orders wanted = notCancelled(sale);
+    if (charges.empty() || wanted.empty() ||
+        !std::ranges::all_of(wanted, [](const Order* order) { return order->total.has_value(); })) {
+        return;
+    }
+    const auto cost = costOf(wanted);
+    if (!cost || inCurrency(charges, cost->currency).size() < charges.size()) {
+        Finding& finding = judging.report(AmountMismatch, Severity::High,
+                                          cost.value_or(*wanted.front()->total), wanted, charges);
+        finding.advice = {fill("The payment for %1 is in another currency.", ordersText(finding.orderIds)),
+                          "Checkout sent another currency than the order's, or none, so that Paystack used "
+                          "the account's own.",
+                          "Compare the two amounts, then collect or refund the difference.",
+                          NextAction::Verify, finding.references.front()};
+        return;
+    }
+    const Money paid = sumOf(charges, &Charge::credited, cost->currency);
+    const Money kept = sumOf(charges, &Charge::stillCredited, cost->currency);
+    // Refunding exactly the excess settles an overpayment; raising it again would invite a second refund.
+    if (isExplained || paid == *cost || kept == *cost || paid == costOf(sale.orders)) {
+        return;
+    }
+    const bool isShort = paid < *cost;
+    const Money difference = isShort ? *cost - paid : paid - *cost;
+    Finding& finding = judging.report(AmountMismatch, Severity::Medium, difference, wanted, charges);
+    finding.owedMinor = std::max<std::int64_t>(0, (kept - *cost).minor);
+    const QString ifOverpaid = finding.owedMinor > 0
+                                   ? fill("Refund %1 in Paystack's dashboard, unless it was meant.",
+                                          Money{finding.owedMinor, cost->currency})
+                                   : "More than the excess has been refunded already. Check the refunds.";
+    finding.advice = {fill("Paid %1 for %2, which costs %3: %4 too %5.", paid, ordersText(finding.orderIds),
+                           *cost, difference, isShort ? "little" : "much"),
+                      mismatchCause(paid, *cost),
+                      isShort
+                          ? fill("Ask the customer for the remaining %1, or refund the payment.", difference)
+                          : ifOverpaid,
+                      NextAction::Verify, finding.references.front()};
+}
+
+} // namespace
+
+void judgeSale(const Sale& sale, const Judging& judging) {
+    const bool isDuplicate = findDuplicateCharge(sale, judging);
+    findPaidNotFulfilled(sale, judging);
+    const bool isCancelled = findPaidButCancelled(sale, judging);
+    findFulfilledNotPaid(sale, judging);
+    findRefundedButFulfilled(sale, judging);
+    const bool isReused = findPaymentReused(sale, judging);
+    findAmountMismatch(sale, isDuplicate || isCancelled || isReused, judging);
+}
+
+} // namespace chargeonce

@@ -1,0 +1,86 @@
+#include "models/findings/scan.h"
+
+#include "models/findings/coverage.h"
+#include "models/findings/scanner.h"
+#include "models/fulfillment/interrupted.h"
+#include "models/paystack/sync.h"
+#include "models/session/session.h"
+#include "models/workspace/sync_state.h"
+
+namespace chargeonce {
+namespace {
+
+/// The rest are listed as not checked, and the next scan goes on with them.
+constexpr int mostVerifiedPerScan = 2000;
+
+/// An unreachable Paystack still leaves a scan of what we have; any other failure ends it.
+void tryPaystack(ScanReport& report, const std::function<void()>& work) {
+    const auto result = attempt(work);
+    if (!result && result.error().kind() != FailureKind::Unreachable) {
+        throw Failure(result.error());
+    }
+    if (!result) {
+        report.paystackFailure = result.error();
+        report.notChecked.append("Anything new or changed at Paystack. " + result.error().message());
+    }
+}
+
+void listAlerts(Session& session, const std::optional<Period>& period, ScanReport& report) {
+    PageRequest request{.limit = 5000};
+    do {
+        auto page = session.alerts().list({}, request);
+        for (Alert& alert : page.rows) {
+            const Period span = alert.finding.span;
+            if (!period || span.to == Moment() || (span.from < period->to && span.to >= period->from)) {
+                report.alerts.push_back(std::move(alert));
+            } else {
+                ++report.outsidePeriod;
+            }
+        }
+        request.after = page.next;
+    } while (request.after);
+}
+
+} // namespace
+
+ScanReport scan(Session& session, const ScanRequest& request, const Progress& progress) {
+    const Period period = request.period.value_or(defaultSyncPeriod(currentTime()));
+    ScanReport report;
+    MirrorUpdater updater(session.shop(), session.mirror());
+    // Paystack is read before the shop, so that a payment is never newer than our view of its order.
+    if (!request.offline) {
+        tryPaystack(report, [&] { syncPeriod(session, period, progress); });
+    }
+    updater.catchUp(progress);
+    settleInterruptedRepairs(session);
+    Scanner scanner(session, updater);
+    scanner.judgeChanges(progress);
+    if (!request.offline && !report.paystackFailure) {
+        tryPaystack(report, [&] { confirmUnpaidOrders(session, mostVerifiedPerScan, progress); });
+        scanner.judgeChanges(progress);
+    }
+
+    listAlerts(session, request.period, report);
+    report.notChecked += notCheckedIn(session, period);
+    if (const QString older = olderOrdersNote(session); !request.period && !older.isEmpty()) {
+        report.notChecked.append(older);
+    }
+    const QTimeZone& zone = session.profile().timezone;
+    const auto coverage = SyncState(session.workspace()).coverage();
+    if (coverage.empty() && !report.paystackFailure) {
+        report.paystackFailure =
+            Failure(FailureKind::Unreachable,
+                    "Nothing has been copied from Paystack yet. Run sync, or scan without --offline.");
+    }
+    report.coverage =
+        fill("Read %1 just now, for the period %2 to %3. %4 %5",
+             counted(session.mirror().orderCount(), "order"), dayText(period.from, zone),
+             dayText(period.to - 1us, zone),
+             coverage.empty() ? "Paystack has not been read."
+                              : fill("Paystack is copied up to %1.", localText(coverage.back().to, zone)),
+             replicaNote(session))
+            .trimmed();
+    return report;
+}
+
+} // namespace chargeonce

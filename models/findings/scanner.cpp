@@ -1,0 +1,246 @@
+#include "models/findings/scanner.h"
+
+#include "models/core/collections.h"
+#include "models/paystack/sync.h"
+#include "models/session/session.h"
+#include "models/shop/mirror_rows.h"
+#include "models/workspace/sync_state.h"
+
+#include <QLockFile>
+
+namespace chargeonce {
+namespace {
+
+constexpr int batchSize = 4000;
+constexpr auto rulesNote = "judged_under";
+constexpr auto revisionNote = "judged_revision";
+constexpr auto coverageNote = "judged_coverage";
+
+Subjects subjectsOf(const std::vector<Finding>& findings) {
+    Subjects subjects;
+    for (const Finding& finding : findings) {
+        append(subjects.orders, finding.orderIds);
+        append(subjects.references, finding.references);
+    }
+    return subjects;
+}
+
+} // namespace
+
+ShopTraits traitsOf(Session& session) {
+    const ShopLayout& layout = session.shop().layout();
+    return {session.matcher(), layout.orders().email.has_value(), layout.markers().has_value()};
+}
+
+Assessment assessNow(Session& session, const Evidence& evidence) {
+    RuleContext context{traitsOf(session), currentTime()};
+    Assessment assessment = assess(evidence, context);
+    if (!assessment.unconfirmed.empty()) {
+        context.verifiedUnpaid =
+            SyncState(session.workspace()).verifiedUnpaid(pluck(assessment.unconfirmed, &Order::reference));
+    }
+    return context.verifiedUnpaid.empty() ? assessment : assess(evidence, context);
+}
+
+struct Scanner::Judgement {
+    Assessment assessment;
+    std::vector<OrderId> orders;
+    std::vector<Finding> toRaise;
+    std::vector<Alert> toClose;
+    Subjects doubts; ///< The orders whose state decides what is raised or closed.
+};
+
+Scanner::Judgement Scanner::weigh(const Seed& seed) {
+    Gatherer gatherer(m_session.mirror(), m_session.charges(), m_session.matcher());
+    seed(gatherer);
+    // An alert is only ever judged whole, even if its records have since drifted apart.
+    std::vector<Alert> alerts;
+    for (std::size_t known = 0;; known = alerts.size()) {
+        gatherer.gather();
+        alerts = filtered(m_session.alerts().naming(gatherer.soughtOrders(), gatherer.soughtReferences()),
+                          [](const Alert& alert) { return !isOperational(alert.finding.kind); });
+        if (alerts.size() == known) {
+            break;
+        }
+        gatherer.add(subjectsOf(pluck(alerts, &Alert::finding)));
+    }
+    Evidence& evidence = gatherer.gather();
+    Judgement judgement{assessNow(m_session, evidence), gatherer.soughtOrders()};
+
+    // Markers only explain why an order stayed open, so they are read for those orders alone.
+    const auto unfulfilled = filtered(judgement.assessment.findings, [](const Finding& finding) {
+        return finding.kind == FindingKind::PaidNotFulfilled;
+    });
+    evidence.markers =
+        m_session.mirror().markersFor(m_session.charges().byReference(subjectsOf(unfulfilled).references));
+    if (!evidence.markers.empty()) {
+        judgement.assessment = assessNow(m_session, evidence);
+    }
+
+    std::map<std::pair<FindingKind, QString>, Alert> stored;
+    for (Alert& alert : alerts) {
+        stored[{alert.finding.kind, alert.finding.anchor}] = std::move(alert);
+    }
+    for (const Finding& finding : judgement.assessment.findings) {
+        const auto old = stored.extract({finding.kind, finding.anchor});
+        if (old.empty() || old.mapped().finding != finding) {
+            judgement.toRaise.push_back(finding);
+        }
+    }
+    judgement.toClose = pluck(stored, [](const auto& entry) { return entry.second; });
+
+    judgement.doubts = subjectsOf(judgement.toRaise);
+    append(judgement.doubts.orders, subjectsOf(pluck(judgement.toClose, &Alert::finding)).orders);
+    for (const Charge& charge : m_session.charges().byReference(judgement.doubts.references)) {
+        append(judgement.doubts.orders, m_session.matcher().namedOrders(charge));
+    }
+    const std::unordered_set<Reference> placed = [&] {
+        const auto references = pluck(evidence.orders, &Order::reference);
+        return std::unordered_set<Reference>(references.begin(), references.end());
+    }();
+    std::erase_if(judgement.doubts.references,
+                  [&](const Reference& reference) { return placed.contains(reference); });
+    return judgement;
+}
+
+void Scanner::judge(const Seed& seed) {
+    Judgement judgement = weigh(seed);
+    if (!judgement.toRaise.empty() || !judgement.toClose.empty()) {
+        // The mirror may be minutes behind on these rows; nothing is raised or closed on its word alone.
+        m_updater.refresh(judgement.doubts.orders, judgement.doubts.references);
+        judgement = weigh(seed);
+        Transaction transaction(m_session.workspace().connection());
+        m_session.alerts().close(pluck(judgement.toClose, &Alert::id));
+        m_session.alerts().raise(judgement.toRaise);
+        transaction.commit();
+    }
+    RecheckQueue queue(m_session.mirror());
+    Transaction transaction(m_session.mirror().connection());
+    queue.setUnconfirmed(judgement.orders, filtered(judgement.assessment.unconfirmed,
+                                                    [this](const Order& order) { return isCovered(order); }));
+    for (const auto& [reference, dueAt] : judgement.assessment.waiting) {
+        queue.add({.references = {reference}}, dueAt);
+    }
+    transaction.commit();
+    append(m_judgedOrders, pluck(judgement.orders, std::hash<OrderId>()));
+}
+
+bool Scanner::isCovered(const Order& order) const {
+    const auto isCoveredTime = [this](std::optional<Moment> time) {
+        return time && (*time > currentTime() || std::ranges::any_of(m_coverage, [&](Period period) {
+                   return period.contains(*time);
+               }));
+    };
+    return (!order.createdAt && !order.paidAt) || isCoveredTime(order.createdAt) ||
+           isCoveredTime(order.paidAt);
+}
+
+void Scanner::startOverIfRulesChanged() {
+    const MatchingSettings& matching = m_session.profile().matching;
+    const QString rules =
+        (QStringList{CHARGEONCE_VERSION, m_session.workspace().identity()} + matching.referencePatterns +
+         QStringList("|") + matching.placeholderEmails + QStringList("|") + matching.ignoredReferences)
+            .join('\n');
+    Mirror& mirror = m_session.mirror();
+    if (mirror.note(rulesNote) == rules) {
+        return;
+    }
+    Transaction transaction(mirror.connection());
+    const AlertFilter unclosed{.states = {AlertState::New, AlertState::Acknowledged, AlertState::Dismissed}};
+    PageRequest request{.limit = batchSize};
+    do {
+        const auto page = m_session.alerts().list(unclosed, request);
+        RecheckQueue(mirror).add(subjectsOf(pluck(page.rows, &Alert::finding)));
+        request.after = page.next;
+    } while (request.after);
+    mirror.setNote(revisionNote, "0");
+    mirror.setNote(coverageNote, "");
+    mirror.setNote(rulesNote, rules);
+    transaction.commit();
+}
+
+/// A fulfilled order that no charge leads to is only found from the shop's side.
+void Scanner::judgeNewlyCoveredOrders() {
+    Mirror& mirror = m_session.mirror();
+    const auto judged = decodePeriods(mirror.note(coverageNote).value_or(""));
+    if (judged == m_coverage) {
+        return;
+    }
+    std::vector<Period> periods;
+    for (const Period& period : m_coverage) {
+        append(periods, gapsIn(period, judged));
+    }
+    if (judged.empty()) {
+        periods.push_back({Moment::min(), earliestDatedPosition});
+        periods.push_back({currentTime(), Moment::max()});
+    }
+    const auto done = distinct(std::exchange(m_judgedOrders, {}));
+    for (const Period& period : periods) {
+        Connection::Listing listing{"id", "orders", "position", "rowid"};
+        listing.where("state = ? AND reference <> '' AND position >= ? AND position < ?",
+                      {static_cast<int>(OrderState::Fulfilled), period.from, period.to});
+        PageRequest request{.limit = batchSize};
+        do {
+            const auto page = mirror.connection().page(listing, request,
+                                                       [](const Row& row) { return OrderId(row.text(0)); });
+            const auto ids = filtered(page.rows, [&](const OrderId& id) {
+                return !std::ranges::binary_search(done, std::hash<OrderId>()(id));
+            });
+            if (!ids.empty()) {
+                judge([&](Gatherer& gatherer) { gatherer.add(Subjects{.orders = ids}); });
+            }
+            request.after = page.next;
+        } while (request.after);
+    }
+    mirror.setNote(coverageNote, encodePeriods(m_coverage));
+}
+
+bool Scanner::judgeChanges(const Progress& progress) {
+    Mirror& mirror = m_session.mirror();
+    // Two scanners taking turns could store an older judgement over a newer one.
+    QLockFile turn(mirror.connection().url().database + ".lock");
+    turn.setStaleLockTime(0);
+    while (!turn.tryLock(100) && turn.error() == QLockFile::LockFailedError) {
+        m_session.cancellation().check();
+    }
+    startOverIfRulesChanged();
+    m_coverage = SyncState(m_session.workspace()).coverage();
+    m_judgedOrders.clear();
+
+    std::int64_t count = 0;
+    for (std::int64_t revision = mirror.note(revisionNote).value_or("0").toLongLong();;) {
+        const auto changes = m_session.charges().changedSince(revision, batchSize);
+        if (changes.charges.empty()) {
+            break;
+        }
+        judge([&](Gatherer& gatherer) { gatherer.add(changes.charges); });
+        revision = changes.revision;
+        mirror.setNote(revisionNote, toText(revision));
+        if (count += std::ssize(changes.charges); count >= batchSize) {
+            progress(fill("Checking: %1 so far", counted(count, "charge")));
+        }
+    }
+    judgeNewlyCoveredOrders();
+    RecheckQueue queue(mirror);
+    for (RecheckQueue::Batch batch; !(batch = queue.due(currentTime(), batchSize)).entries.empty();) {
+        judge([&](Gatherer& gatherer) { gatherer.add(batch.subjects); });
+        queue.remove(batch);
+        count += std::ssize(batch.entries);
+    }
+    m_judgedOrders = {};
+    return count > 0;
+}
+
+int confirmUnpaidOrders(Session& session, int limit, const Progress& progress) {
+    RecheckQueue queue(session.mirror());
+    const auto references = queue.unconfirmed(limit);
+    int done = 0;
+    for (const Reference& reference : references) {
+        progress(fill("Verifying fulfilled orders that look unpaid: %1 of %2", ++done, references.size()));
+        Sync(session, session.backgroundPaystack()).confirm(reference);
+        queue.add({.references = {reference}});
+    }
+    return done;
+}
+
+} // namespace chargeonce

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/shop/mirrored_table.h"
+
+namespace chargeonce {
+
+/// Keeps the whole mirror true to the shop.
+class MirrorUpdater {
+public:
+    MirrorUpdater(Shop& shop, Mirror& mirror);
+
+    /// Reads both tables whole, building the mirror if there is none for this mapping.
+    void catchUp(const Progress& progress);
+    /// Reads again the orders with these ids or references.
+    void refresh(std::vector<OrderId> ids, const std::vector<Reference>& references);
+
+    /// The orders first, then the markers if the shop has them.
+    std::vector<MirroredTable>& tables() { return m_tables; }
+
+private:
+    void build(const Progress& progress);
+
+    Shop& m_shop;
+    Mirror& m_mirror;
+    std::vector<MirroredTable> m_tables;
+};
+
+} // namespace chargeonce
