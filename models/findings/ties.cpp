@@ -8,15 +8,6 @@
 namespace chargeonce {
 namespace {
 
-/// Several shops can share a Paystack account, so naming an order's id is not enough.
-bool isSameCustomer(const Order& order, const Charge& charge, const ShopTraits& shop) {
-    if (shop.hasEmails) {
-        return order.email == charge.email && shop.matcher.identifiesCustomer(order.email);
-    }
-    return order.total && order.total->currency == charge.amount.currency &&
-           (order.total->minor == charge.amount.minor || order.total->minor == charge.requestedMinor);
-}
-
 void sortSale(Sale& sale) {
     // Shorter ids first puts numbers in their natural order.
     std::ranges::sort(sale.orders, {},
@@ -51,6 +42,14 @@ const Sale* Ties::saleOf(const OrderId& order) const {
     const auto sale = std::ranges::find_if(
         sales, [&](const Sale& each) { return contains(each.orders, order, &Order::id); });
     return sale == sales.end() ? nullptr : &*sale;
+}
+
+bool isSameCustomer(const Order& order, const Charge& charge, const ShopTraits& shop) {
+    if (shop.hasEmails) {
+        return order.email == charge.email && shop.matcher.identifiesCustomer(order.email);
+    }
+    return order.total && order.total->currency == charge.amount.currency &&
+           (order.total->minor == charge.amount.minor || order.total->minor == charge.requestedMinor);
 }
 
 Ties tie(const Evidence& evidence, const ShopTraits& shop) {

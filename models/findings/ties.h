@@ -32,6 +32,9 @@ struct ShopTraits {
     bool hasMarkers = true;
 };
 
+/// Several shops can share a Paystack account, so a charge's naming an order's id is not enough.
+bool isSameCustomer(const Order& order, const Charge& charge, const ShopTraits& shop);
+
 Ties tie(const Evidence& evidence, const ShopTraits& shop);
 
 /// Empty if an order's amount is unknown, or they are in several currencies.

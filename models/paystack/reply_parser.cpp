@@ -334,7 +334,7 @@ QByteArray memberOf(const QByteArray& object, std::string_view name) {
         std::string_view found;
         forEachMember(root, [&](auto memberName, json::value member) {
             if (memberName == name) {
-                found = member.type() == json_type::object ? member.get_object().raw_json().value()
+                found = member.type() == json_type::object ? member.get_object().value().raw_json().value()
                                                            : scalar(member);
             }
         });

@@ -162,10 +162,7 @@ void Sync::revisit(Period period) {
         return;
     }
     for (const auto& [reference, status] : unaccounted) {
-        const Moment askedAt = currentTime();
-        if (const auto found = m_client.verify(reference)) {
-            m_session.charges().save({found->charge}, askedAt);
-        }
+        update(reference);
         if (betweenPages) {
             betweenPages();
         }
@@ -184,14 +181,18 @@ std::optional<VerifiedCharge> Sync::refresh(const Reference& reference) {
     return found;
 }
 
-void Sync::confirm(const Reference& reference) {
+bool Sync::update(const Reference& reference) {
     const Moment askedAt = currentTime();
     const auto found = m_client.verify(reference);
     if (found) {
         saveWithReturns({found->charge}, askedAt);
     }
-    if (!found || !found->charge.tookMoney()) {
-        SyncState(m_session.workspace()).markVerifiedUnpaid(reference, askedAt);
+    return found && found->charge.tookMoney();
+}
+
+void Sync::confirm(const Reference& reference) {
+    if (!update(reference)) {
+        SyncState(m_session.workspace()).markVerifiedUnpaid(reference, currentTime());
     }
 }
 

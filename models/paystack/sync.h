@@ -34,6 +34,8 @@ public:
 
     /// Asks Paystack for one charge, with its refunds and disputes, and stores the answer.
     std::optional<VerifiedCharge> refresh(const Reference& reference);
+    /// The same, in one request unless money went back. True if the charge took money.
+    bool update(const Reference& reference);
     /// The same for a fulfilled order's reference: it also records an answer of "not paid".
     void confirm(const Reference& reference);
     /// Stores charges from outside the copied periods, whose refunds and disputes we may lack.

@@ -200,10 +200,13 @@ void MirroredTable::followNewestBy(const ShopColumn& column) {
     compareAll(ignoreProgress);
 }
 
-void MirroredTable::followNewest() {
+void MirroredTable::followNewKeys() {
     if (m_table.key.column.type == ColumnType::Integer) {
         followNewestBy(m_table.key);
     }
+}
+
+void MirroredTable::followChangeTimes() {
     if (m_table.changedAt) {
         followNewestBy(*m_table.changedAt);
     }

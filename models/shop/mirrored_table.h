@@ -18,8 +18,9 @@ public:
     /// Reads the whole table at full speed, and finds every change and deletion.
     void compareAll(const Progress& progress);
     void refresh(const QStringList& keys);
-    /// Reads from the top of the key's order, and of `changedAt`'s, until it meets rows that it has.
-    void followNewest();
+    /// These read from the newest row down, until they meet rows that the mirror has.
+    void followNewKeys();
+    void followChangeTimes();
     /// Compares the next few thousand rows of an endless round.
     void sweepOn();
 

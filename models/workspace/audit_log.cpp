@@ -23,13 +23,12 @@ std::vector<AuditEntry> select(const Workspace& workspace, const char* condition
 
 } // namespace
 
-AuditId AuditLog::begin(const Actor& actor, const AuditIntent& intent) {
+AuditId AuditLog::begin(const Actor& actor, const AuditIntent& intent, Moment at) {
     AuditId id{};
     m_workspace.connection().execute(
         m_workspace.sql("INSERT INTO @audit (begun_at, os_user, database_login, action, subject, reason, "
                         "state_before) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id"),
-        {currentTime(), actor.osUser, actor.databaseLogin, intent.action, intent.subject, intent.reason,
-         intent.before},
+        {at, actor.osUser, actor.databaseLogin, intent.action, intent.subject, intent.reason, intent.before},
         [&](const Row& row) { id = AuditId{row.integer(0)}; });
     return id;
 }

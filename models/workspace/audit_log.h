@@ -37,7 +37,7 @@ class AuditLog {
 public:
     explicit AuditLog(Workspace workspace) : m_workspace(workspace) {}
 
-    AuditId begin(const Actor& actor, const AuditIntent& intent);
+    AuditId begin(const Actor& actor, const AuditIntent& intent, Moment at = currentTime());
     /// The first outcome stands.
     void finish(AuditId id, const AuditOutcome& outcome);
 

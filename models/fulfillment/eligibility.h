@@ -1,0 +1,19 @@
+#pragma once
+
+#include "models/findings/ties.h"
+#include "models/fulfillment/repair.h"
+
+namespace chargeonce {
+
+struct Eligibility {
+    RepairOutcome outcome = RepairOutcome::NotPaid; ///< `Fulfilled` if the orders in `due` may be.
+    QString explanation;
+    std::vector<Order> due;
+};
+
+/// Pure: whether the money still held under this reference pays for its open orders, and for nothing else.
+/// `charge` is null if Paystack does not know the reference.
+Eligibility checkEligibility(const Reference& reference, const Charge* charge, const Evidence& evidence,
+                             const ShopTraits& shop);
+
+} // namespace chargeonce

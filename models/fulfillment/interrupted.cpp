@@ -1,0 +1,44 @@
+#include "models/fulfillment/interrupted.h"
+
+#include "models/core/collections.h"
+#include "models/findings/scanner.h"
+#include "models/fulfillment/repair_steps.h"
+#include "models/session/session.h"
+
+namespace chargeonce {
+namespace {
+
+/// No repair that is still running is this old.
+constexpr Duration longestRepair = 1min;
+
+} // namespace
+
+void settleInterruptedRepairs(Session& session) {
+    for (const AuditEntry& entry : session.audit().unfinished(currentTime() - longestRepair)) {
+        const bool isRerun = entry.intent.action == fulfillAction;
+        if (!isRerun && entry.intent.action != replayAction) {
+            continue;
+        }
+        const Reference reference(entry.intent.subject);
+        Gatherer gatherer(session.shop(), session.charges(), session.matcher());
+        gatherer.add(Subjects{.references = {reference}});
+        const Ties ties = tie(gatherer.gather(), traitsOf(session));
+        const Sale* sale = ties.saleOf(reference);
+        const auto orders = sale != nullptr ? pluck(sale->orders, [](const Order* order) { return *order; })
+                                            : std::vector<Order>();
+        const auto changed = filtered(orders, [&](const Order& order) {
+            return order.state == OrderState::Fulfilled &&
+                   !entry.intent.before.split("; ").contains(statesText({order}));
+        });
+        Transaction transaction(session.workspace().connection());
+        if (isRerun) {
+            raiseUnconfirmedDelivery(session, reference, changed);
+        }
+        session.audit().finish(entry.id,
+                               {codeOf(changed.empty() ? RepairOutcome::NoEffect : RepairOutcome::Fulfilled),
+                                "Cut off, and settled later: " + statesText(orders)});
+        transaction.commit();
+    }
+}
+
+} // namespace chargeonce

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/fulfillment/eligibility.h"
+#include "models/lookup/fresh_case.h"
+#include "models/workspace/audit_log.h"
+
+namespace chargeonce {
+
+constexpr auto fulfillAction = "fulfill";
+constexpr auto replayAction = "replay";
+
+/// What a re-run and a replay both start from.
+struct RepairPlan {
+    FreshCase found;
+    Eligibility eligibility;
+    RepairReport report;
+
+    bool canGoAhead() const { return eligibility.outcome == RepairOutcome::Fulfilled; }
+};
+
+/// Reads Paystack and the primary database now, and refuses a shop on which no change is safe.
+RepairPlan planRepair(Session& session, const Reference& reference);
+
+/// Stores the intent, runs `act` if the plan allows, reads the orders back and stores the outcome.
+/// `act` sets the report's outcome and summary.
+RepairReport carryOut(Session& session, RepairPlan plan, const char* action, const QString& reason,
+                      const std::function<void(RepairPlan&)>& act);
+
+/// "order 12: pending", for the audit log.
+QString statesText(const std::vector<Order>& orders);
+bool areFulfilled(const std::vector<Order>& due, const std::vector<Order>& now);
+/// Raises "marked paid, deliver by hand", unless the shop acts on the status alone.
+void raiseUnconfirmedDelivery(Session& session, const Reference& reference, const std::vector<Order>& orders);
+
+} // namespace chargeonce

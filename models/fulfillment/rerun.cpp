@@ -1,0 +1,71 @@
+#include "models/fulfillment/rerun.h"
+
+#include "models/core/collections.h"
+#include "models/findings/rule_parts.h"
+#include "models/findings/scanner.h"
+#include "models/fulfillment/locked_fulfillment.h"
+#include "models/fulfillment/repair_steps.h"
+#include "models/session/session.h"
+
+namespace chargeonce {
+namespace {
+
+RepairPlan planRerun(Session& session, const Reference& reference) {
+    if (!session.profile().writable) {
+        throw Failure(
+            FailureKind::Refused,
+            "This profile only reads the shop. To re-run fulfillment, set writable = true under [shop], "
+            "with a login that may update orders.");
+    }
+    RepairPlan plan = planRepair(session, reference);
+    if (!plan.canGoAhead()) {
+        return plan;
+    }
+    const QString orders = ordersText(pluck(plan.eligibility.due, &Order::id));
+    const ShopLayout& layout = session.shop().layout();
+    plan.report.steps = {fill("Lock %1, and check it again.", orders),
+                         fill("Change its status from \"%1\" to \"%2\", and store the payment with it.",
+                              plan.eligibility.due.front().status,
+                              layout.statusesOf(OrderState::Fulfilled).front())};
+    if (layout.markers() && !isRecorded(*plan.found.charge, plan.found.evidence.markers)) {
+        plan.report.steps.append("Record the webhook as processed, so that a late one is ignored.");
+    }
+    if (!session.profile().delivery.statusOnly) {
+        plan.report.warnings.append("Changing the status ships nothing. Deliver the order by hand; an alert "
+                                    "stays open until you confirm it.");
+    }
+    return plan;
+}
+
+} // namespace
+
+RepairReport previewRerun(Session& session, const Reference& reference) {
+    return planRerun(session, reference).report;
+}
+
+RepairReport rerunFulfillment(Session& session, const Reference& reference, const QString& reason) {
+    requireReason(reason);
+    return carryOut(session, planRerun(session, reference), fulfillAction, reason, [&](RepairPlan& plan) {
+        plan.eligibility = fulfillLocked(session.shop(), traitsOf(session), *plan.found.charge,
+                                         plan.found.json, plan.found.evidence);
+        RepairReport& report = plan.report;
+        report.outcome = plan.eligibility.outcome;
+        report.summary = plan.eligibility.explanation;
+        if (!plan.canGoAhead()) {
+            report.steps.clear();
+            report.warnings.clear();
+            return;
+        }
+        report.summary =
+            fill("Marked %1 as paid and fulfilled.", ordersText(pluck(plan.eligibility.due, &Order::id)));
+        if (const auto raised =
+                attempt([&] { raiseUnconfirmedDelivery(session, reference, plan.eligibility.due); });
+            !raised) {
+            throw Failure(FailureKind::OutcomeUnknown,
+                          fill("%1 Deliver it by hand: its alert could not be stored. %2", report.summary,
+                               raised.error().message()));
+        }
+    });
+}
+
+} // namespace chargeonce

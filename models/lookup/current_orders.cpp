@@ -1,0 +1,36 @@
+#include "models/lookup/current_orders.h"
+
+#include "models/core/collections.h"
+
+namespace chargeonce {
+
+std::vector<Order> CurrentOrders::ordersById(const std::vector<OrderId>& ids) {
+    return m_shop.ordersById(ids);
+}
+
+std::vector<Order> CurrentOrders::ordersByReference(const std::vector<Reference>& references) {
+    auto orders = filtered(ordersById(pluck(m_mirror.ordersByReference(references), &Order::id)),
+                           [&](const Order& order) { return contains(references, order.reference); });
+    append(orders, m_shop.ordersByReference(filtered(references, [&](const Reference& reference) {
+        return !contains(orders, reference, &Order::reference);
+    })));
+    return orders;
+}
+
+std::vector<Order> CurrentOrders::ordersByEmail(const Email& email) {
+    if (!m_mirror.isBuilt()) {
+        return m_shop.ordersByEmail(email);
+    }
+    return filtered(ordersById(pluck(m_mirror.ordersByEmail(email), &Order::id)),
+                    [&](const Order& order) { return order.email == email; });
+}
+
+std::vector<Marker> CurrentOrders::markersFor(const std::vector<Charge>& charges) {
+    auto markers = m_mirror.markersFor(charges);
+    append(markers, m_shop.markersFor(filtered(charges, [&](const Charge& charge) {
+        return charge.tookMoney() && !isRecorded(charge, markers);
+    })));
+    return distinct(std::move(markers), &Marker::id);
+}
+
+} // namespace chargeonce

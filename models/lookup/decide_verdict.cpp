@@ -1,0 +1,271 @@
+#include "models/lookup/decide_verdict.h"
+
+#include "models/core/collections.h"
+#include "models/findings/rule_parts.h"
+
+namespace chargeonce {
+namespace {
+
+using Charges = std::vector<const Charge*>;
+/// Within this, a customer reading a bank statement may take two lines for one purchase.
+constexpr Duration confusable = std::chrono::days(7);
+
+class Decider {
+public:
+    explicit Decider(const VerdictBasis& basis)
+        : m_basis(basis),
+          m_charges(pluck(basis.evidence.charges, [](const Charge& charge) { return &charge; })) {
+        std::ranges::sort(m_charges, std::greater(),
+                          [](const Charge* charge) { return std::pair(charge->happenedAt(), charge->id); });
+    }
+
+    Verdict decide() const {
+        if (const auto duplicate = duplicateToReport()) {
+            return chargedTwice(*duplicate);
+        }
+        if (!m_basis.whyIncomplete.isEmpty()) {
+            return cannotTell(m_basis.whyIncomplete);
+        }
+        if (m_charges.empty() && m_basis.evidence.orders.empty()) {
+            return {VerdictKind::NothingFound,
+                    "Nothing found.",
+                    "No order and no Paystack payment match. The customer may have used another e-mail "
+                    "address: ask "
+                    "for the reference on their receipt, or the card's last four digits and the amount.",
+                    {}};
+        }
+        const Charge* payment = paymentInQuestion();
+        if (const QString doubt = reasonToDoubt(payment); !doubt.isEmpty()) {
+            return cannotTell(doubt);
+        }
+        return payment == nullptr ? notCharged() : explain(*payment);
+    }
+
+private:
+    const Sale* saleOf(const Charge& charge) const { return m_basis.ties.saleOf(charge.reference); }
+
+    const Sale* askedSale() const {
+        return m_basis.askedOrder.isEmpty() ? m_basis.ties.saleOf(m_basis.askedCharge)
+                                            : m_basis.ties.saleOf(m_basis.askedOrder);
+    }
+
+    QString purchaseOf(const Charge& charge) const {
+        const Sale* sale = saleOf(charge);
+        return sale != nullptr  ? ordersText(pluck(sale->orders, &Order::id))
+               : charge.hasPlan ? "a subscription"
+                                : "this purchase";
+    }
+
+    QString describe(const Charge& charge) const {
+        return fill("%1 on %2 (reference %3)", charge.amount, dayText(charge.happenedAt(), m_basis.zone),
+                    charge.reference);
+    }
+
+    QString listed(const Charges& charges) const {
+        return toTexts(pluck(charges,
+                             [&](const Charge* charge) {
+                                 return fill("- %1, for %2", describe(*charge), purchaseOf(*charge));
+                             }))
+            .join('\n');
+    }
+
+    QString letter(const QString& body) const {
+        const auto named = std::ranges::find_if(
+            m_charges, [](const Charge* charge) { return !charge->customerName.isEmpty(); });
+        return fill("Hello%1,\n\n%2\n\n%3",
+                    named == m_charges.end() ? "" : ' ' + (*named)->customerName.section(' ', 0, 0), body,
+                    m_basis.shopName)
+            .trimmed();
+    }
+
+    std::optional<Finding> duplicateToReport() const {
+        auto duplicates = filtered(m_basis.findings, [](const Finding& finding) {
+            return finding.kind == FindingKind::DuplicateCharge;
+        });
+        std::ranges::stable_partition(duplicates, [&](const Finding& finding) {
+            return m_basis.ties.saleOf(finding.orderIds.front()) == askedSale();
+        });
+        return duplicates.empty() ? std::nullopt : std::optional(duplicates.front());
+    }
+
+    /// The asked order's payment, else the asked charge, else the latest payment.
+    const Charge* paymentInQuestion() const {
+        Charges paid = filtered(m_charges, std::mem_fn(&Charge::tookMoney));
+        if (askedSale() == nullptr) {
+            std::ranges::stable_partition(
+                paid, [&](const Charge* charge) { return charge->reference == m_basis.askedCharge; });
+        }
+        const Sale* sale = askedSale() != nullptr || paid.empty() ? askedSale() : saleOf(*paid.front());
+        if (sale != nullptr) {
+            paid = sale->holding().empty() ? sale->paid() : sale->holding();
+        }
+        return paid.empty() ? nullptr : paid.front();
+    }
+
+    QString reasonToDoubt(const Charge* payment) const {
+        const Charges holding = filtered(m_charges, std::mem_fn(&Charge::holdsMoney));
+        for (const Charge* stray : filtered(m_basis.ties.untied, std::mem_fn(&Charge::holdsMoney))) {
+            const bool hasTwin = std::ranges::any_of(holding, [&](const Charge* other) {
+                return other != stray && other->amount == stray->amount &&
+                       (!stray->hasPlan || abs(other->createdAt - stray->createdAt) <= duplicateWindow);
+            });
+            const bool fitsOrder = contains(m_basis.evidence.orders, stray->credited(), &Order::total);
+            if (hasTwin || (!stray->hasPlan && (fitsOrder || stray == payment || payment == nullptr))) {
+                return fill("A payment of %1 is tied to no order%2. Ask the customer what it was for.",
+                            describe(*stray), hasTwin ? ", and another payment has the same amount" : "");
+            }
+        }
+        for (const Sale& sale : m_basis.ties.sales) {
+            const auto cost = costOf(sale.orders);
+            const Charges charges = sale.holding();
+            if (charges.size() > 1 && (!cost || !std::ranges::all_of(charges, [&](const Charge* charge) {
+                    return charge->amount.currency == cost->currency;
+                }))) {
+                return fill("There are %1 for %2, and they cannot be compared with its total.",
+                            counted(std::ssize(charges), "payment"), purchaseOf(*charges.front()));
+            }
+        }
+        for (const Charge* charge : m_charges) {
+            if (charge->isInFlight() && m_basis.now - charge->createdAt < confusable) {
+                return fill("An attempt of %1 is still \"%2\" at Paystack, and may yet take money.",
+                            describe(*charge), charge->status);
+            }
+        }
+        return {};
+    }
+
+    Verdict chargedTwice(const Finding& duplicate) const {
+        const Charges charges = filtered(m_charges, [&](const Charge* charge) {
+            return contains(duplicate.references, charge->reference);
+        });
+        return {VerdictKind::ChargedTwice, duplicate.advice.verdict,
+                fill("%1 were made for %2. %3 %4", counted(std::ssize(charges), "payment"),
+                     ordersText(duplicate.orderIds), duplicate.advice.cause, m_basis.whyIncomplete)
+                    .trimmed(),
+                letter(fill("You are right, and we are sorry: you were charged %1 for %2.\n\n%3\n\nWe owe "
+                            "you %4 and will "
+                            "refund it to the account that you paid from. A refund can take up to 10 working "
+                            "days to show.",
+                            timesText(charges.size()), ordersText(duplicate.orderIds), listed(charges),
+                            duplicate.amount))};
+    }
+
+    Verdict cannotTell(const QString& why) const {
+        return {
+            VerdictKind::CannotTell, "Cannot tell yet.", why,
+            letter("Thank you for telling us. We are checking your payments, and will write again as soon as "
+                   "we know. "
+                   "It would help to have the date, amount and reference of each debit on your statement.")};
+    }
+
+    Verdict notCharged() const {
+        const QString forWhat =
+            askedSale() != nullptr ? " for " + ordersText(pluck(askedSale()->orders, &Order::id)) : "";
+        const auto attempts = std::ssize(askedSale() != nullptr ? askedSale()->charges : m_charges);
+        return {VerdictKind::NotCharged, fill("Not charged%1.", forWhat),
+                attempts == 0 ? "Paystack has no attempt to pay."
+                              : fill("Paystack has %1, and took no money.", counted(attempts, "attempt")),
+                letter(fill("We have checked with our payment provider, and no payment reached us%1. %2",
+                            forWhat, bankAdvice))};
+    }
+
+    Verdict explain(const Charge& payment) const {
+        const Sale* sale = saleOf(payment);
+        const Charges alike = filtered(m_charges, [&](const Charge* other) {
+            return other != &payment && ((sale != nullptr && saleOf(*other) == sale) ||
+                                         (other->amount == payment.amount &&
+                                          abs(other->createdAt - payment.createdAt) < confusable));
+        });
+        const auto isOwn = [&](const Charge* other) {
+            return saleOf(*other) == sale || saleOf(*other) == nullptr;
+        };
+        for (const Charge* other : alike) {
+            if (isOwn(other) && other->tookMoney() && other->returned().minor > 0 && payment.holdsMoney()) {
+                return duplicateRefunded(payment, *other);
+            }
+        }
+        Charges separate = filtered(
+            alike, [&](const Charge* other) { return other->holdsMoney() && saleOf(*other) != sale; });
+        const Charges failed = filtered(alike, [](const Charge* other) { return !other->tookMoney(); });
+        if (separate.empty() && failed.empty() && askedSale() == nullptr && m_basis.askedCharge.isEmpty()) {
+            separate = filtered(m_charges, [&](const Charge* other) {
+                return other != &payment && other->holdsMoney() &&
+                       (sale == nullptr || saleOf(*other) != sale);
+            });
+        }
+        if (!separate.empty()) {
+            separate.insert(separate.begin(), &payment);
+            return separatePurchases(separate);
+        }
+        return chargedOnce(payment, failed);
+    }
+
+    Verdict duplicateRefunded(const Charge& kept, const Charge& returned) const {
+        return {VerdictKind::DuplicateRefunded,
+                fill("Charged twice, and %1 has been refunded.", returned.returned()),
+                fill("Nothing more is owed for %1. Do not refund again. The extra payment, %2, shows as: %3.",
+                     purchaseOf(kept), returned.reference, returned.statusLabel().toLower()),
+                letter(fill("You were charged twice for %1, and we are sorry. We have refunded %2 of the "
+                            "payment of %3. A refund "
+                            "can take up to 10 working days to show.",
+                            purchaseOf(kept), returned.returned(), describe(returned)))};
+    }
+
+    Verdict separatePurchases(Charges charges) const {
+        const QString payments = counted(std::ssize(charges), "payment");
+        charges.resize(std::min<std::size_t>(charges.size(), 5));
+        return {VerdictKind::SeparateOrders,
+                fill("Not a double charge: %1, for separate purchases.", payments),
+                fill("No order was paid twice. The latest are %1 and %2.", purchaseOf(*charges[0]),
+                     purchaseOf(*charges[1])),
+                letter(fill("We have checked, and each payment is for a separate purchase:\n\n%1\n\nIf you "
+                            "did not mean to "
+                            "make one of them, tell us which, and we will look into it.",
+                            listed(charges)))};
+    }
+
+    Verdict chargedOnce(const Charge& payment, const Charges& failed) const {
+        const Sale* sale = saleOf(payment);
+        const Charges parts =
+            sale != nullptr && sale->holding().size() > 1 ? sale->holding() : Charges{&payment};
+        const QString refunded =
+            payment.returned().minor > 0 ? fill(" %1 of it has been refunded.", payment.returned()) : "";
+        const QString found =
+            parts.size() > 1
+                ? fill(
+                      "We have checked: these are parts of one payment, and nothing was charged twice.\n\n%1",
+                      listed(parts))
+                : fill("We have checked, and we received one payment for %1: %2.%3", purchaseOf(payment),
+                       describe(payment), refunded);
+        const QString headline =
+            parts.size() > 1
+                ? fill("Paid in %1 parts for %2, with nothing extra.", parts.size(), purchaseOf(payment))
+                : fill("Charged once: %1 for %2.", payment.amount, purchaseOf(payment));
+        if (failed.empty()) {
+            return {VerdictKind::ChargedOnce, headline, "Paystack took no other payment for it." + refunded,
+                    letter(found + "\n\nIf your statement shows a second debit, send us its date and "
+                                   "reference, and we will trace it.")};
+        }
+        return {VerdictKind::FailedAttempt, headline.chopped(1) + ", beside an attempt that failed.",
+                fill("The attempt of %1 took no money, but the customer's bank may show it until it reverses "
+                     "it.%2",
+                     describe(*failed.front()), refunded),
+                letter(fill("%1\n\nAn attempt of %2 did not go through. %3", found, describe(*failed.front()),
+                            bankAdvice))};
+    }
+
+    static constexpr auto bankAdvice = "Your bank may show such an attempt as a debit for a few days before "
+                                       "it reverses it. If it stays, please ask "
+                                       "your bank to trace it.";
+
+    const VerdictBasis& m_basis;
+    Charges m_charges; ///< Newest first.
+};
+
+} // namespace
+
+Verdict decideVerdict(const VerdictBasis& basis) {
+    return Decider(basis).decide();
+}
+
+} // namespace chargeonce

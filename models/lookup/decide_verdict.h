@@ -1,0 +1,25 @@
+#pragma once
+
+#include "models/findings/finding.h"
+#include "models/findings/ties.h"
+#include "models/lookup/verdict.h"
+
+namespace chargeonce {
+
+struct VerdictBasis {
+    const Evidence& evidence; ///< One customer's.
+    const Ties& ties;
+    const std::vector<Finding>& findings;
+    /// The order or charge that was asked about; both are empty when the question is about the customer.
+    OrderId askedOrder;
+    Reference askedCharge;
+    QString whyIncomplete; ///< Empty if Paystack's history of the customer was read just now.
+    QString shopName;
+    QTimeZone zone;
+    Moment now;
+};
+
+/// Pure. A duplicate can be shown from part of the history; its absence only from all of it.
+Verdict decideVerdict(const VerdictBasis& basis);
+
+} // namespace chargeonce

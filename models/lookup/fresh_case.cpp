@@ -1,0 +1,65 @@
+#include "models/lookup/fresh_case.h"
+
+#include "models/core/collections.h"
+#include "models/findings/scanner.h"
+#include "models/paystack/sync.h"
+#include "models/session/session.h"
+#include "models/workspace/sync_state.h"
+
+namespace chargeonce {
+
+FreshCase readFreshCase(Session& session, const Reference& reference) {
+    Shop& shop = session.shop();
+    Sync sync(session, session.paystack());
+    const Moment askedAt = currentTime();
+    const auto verified = sync.refresh(reference);
+    FreshCase found{.reference = reference};
+    const auto gather = [&] {
+        Gatherer gatherer(shop, session.charges(), session.matcher());
+        gatherer.add(verified ? std::vector{verified->charge} : std::vector<Charge>());
+        gatherer.add(Subjects{.references = {reference}});
+        found.evidence = std::move(gatherer.gather());
+    };
+    gather();
+
+    // What the order's other charges hold decides as much as this one does.
+    std::vector<Reference> others;
+    const Ties first = tie(found.evidence, traitsOf(session));
+    if (const Sale* sale = first.saleOf(reference)) {
+        others = pluck(sale->holding(), &Charge::reference);
+        append(others, pluck(sale->orders, &Order::reference));
+    }
+    if (verified) {
+        const auto named = session.matcher().namedOrders(verified->charge);
+        append(others, pluck(filtered(found.evidence.orders,
+                                      [&](const Order& order) { return contains(named, order.id); }),
+                             &Order::reference));
+    }
+    others = filtered(distinct(std::move(others)),
+                      [&](const Reference& other) { return other != reference && !other.isEmpty(); });
+    for (const Reference& other : others) {
+        sync.refresh(other);
+    }
+    if (!others.empty()) {
+        gather();
+    }
+
+    found.evidence.markers = shop.markersFor(found.evidence.charges);
+    const Ties ties = tie(found.evidence, traitsOf(session));
+    const Sale* sale = ties.saleOf(reference);
+    found.orders = sale != nullptr ? pluck(sale->orders, [](const Order* order) { return *order; })
+                                   : filtered(found.evidence.orders, [&](const Order& order) {
+                                         return order.reference == reference;
+                                     });
+    if (verified) {
+        found.charge = verified->charge;
+        found.json = verified->json;
+    }
+    if (!(found.charge && found.charge->tookMoney()) &&
+        contains(found.orders, OrderState::Fulfilled, &Order::state)) {
+        SyncState(session.workspace()).markVerifiedUnpaid(reference, askedAt);
+    }
+    return found;
+}
+
+} // namespace chargeonce

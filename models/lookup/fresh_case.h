@@ -1,0 +1,20 @@
+#pragma once
+
+#include "models/findings/ties.h"
+
+namespace chargeonce {
+
+class Session;
+
+/// One reference, with everything that bears on it, as Paystack and the shop have it now.
+struct FreshCase {
+    Reference reference;
+    Evidence evidence;
+    std::optional<Charge> charge; ///< Empty if Paystack does not know the reference.
+    QByteArray json;              ///< Paystack's record as it came.
+    std::vector<Order> orders;    ///< Those that the charge is tied to, or that name the reference.
+};
+
+FreshCase readFreshCase(Session& session, const Reference& reference);
+
+} // namespace chargeonce

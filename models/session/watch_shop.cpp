@@ -1,0 +1,155 @@
+#include "models/core/collections.h"
+#include "models/findings/coverage.h"
+#include "models/findings/scanner.h"
+#include "models/fulfillment/interrupted.h"
+#include "models/paystack/sync.h"
+#include "models/session/session.h"
+#include "models/session/watch.h"
+
+namespace chargeonce {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Duration tick = 500ms;
+constexpr Duration retryPause = 2s;
+constexpr int watchedRows = 200;
+
+/// Work that rests for a multiple of the time that it took, so that a slow query is asked less often.
+struct Chore {
+    std::function<void()> work;
+    Duration shortestRest;
+    int restFactor = 1;
+    Clock::time_point dueAt{};
+
+    void runIfDue(bool isForced) {
+        const auto startedAt = Clock::now();
+        if (isForced || startedAt >= dueAt) {
+            work();
+            const auto took = std::chrono::ceil<Duration>(Clock::now() - startedAt);
+            dueAt = Clock::now() + std::clamp<Duration>(took * restFactor, shortestRest, 1min);
+        }
+    }
+};
+
+class ShopWatch {
+public:
+    ShopWatch(Session& session, Noticeboard& board)
+        : m_session(session), m_board(board), m_updater(session.shop(), session.mirror()),
+          m_scanner(session, m_updater) {
+        for (MirroredTable& table : m_updater.tables()) {
+            m_chores.push_back({[&table] { table.followNewKeys(); }, tick - 100ms, 30});
+            m_chores.push_back({[&table] { table.followChangeTimes(); }, tick - 100ms, 300});
+            m_chores.push_back({[&table] { table.sweepOn(); }, 3s, 100});
+        }
+        m_chores.push_back({[this] { rereadLikelyToChange(); }, 1s, 100});
+        m_chores.push_back({[this] { tidy(); }, 20s});
+    }
+
+    void run() {
+        m_updater.catchUp(reporting(&Health::shop));
+        for (;; m_board.shopAlarm.wait(tick, m_session.cancellation().token())) {
+            m_session.cancellation().check();
+            const bool isForced = m_board.isRefreshWanted.exchange(false);
+            for (Chore& chore : m_chores) {
+                chore.runIfDue(isForced);
+            }
+            passOnChanges();
+            judge();
+        }
+    }
+
+private:
+    Progress reporting(SourceHealth Health::* source) {
+        return [this, source](const QString& activity) {
+            m_board.update([&](Health& health) { (health.*source).activity = activity; });
+            announce();
+        };
+    }
+
+    /// Open orders, and those under an alert, are the ones that a change is expected of.
+    void rereadLikelyToChange() {
+        auto ids = pluck(m_session.mirror().orders({.state = OrderState::Open}, {.limit = watchedRows}).rows,
+                         &Order::id);
+        for (const Alert& alert : m_session.alerts().list({}, {.limit = watchedRows}).rows) {
+            append(ids, alert.finding.orderIds);
+        }
+        m_updater.refresh(std::move(ids), {});
+    }
+
+    void tidy() {
+        settleInterruptedRepairs(m_session);
+        m_replicaNote = replicaNote(m_session);
+    }
+
+    void passOnChanges() {
+        bool hasChanged = false;
+        for (MirroredTable& table : m_updater.tables()) {
+            hasChanged = table.takeHasChanged() || hasChanged;
+            m_board.addSightings(table.takeChanged());
+        }
+        const std::int64_t charges = m_session.charges().latestRevision();
+        if (std::exchange(m_chargesRevision, charges) != charges || hasChanged) {
+            m_board.onRecords();
+        }
+        m_board.update(
+            [&](Health& health) { health.shop = {.readAt = currentTime(), .note = m_replicaNote}; });
+    }
+
+    void announce() {
+        const std::int64_t alerts = m_session.alerts().revision();
+        if (std::exchange(m_alertsRevision, alerts) != alerts) {
+            m_board.onAlerts();
+        }
+    }
+
+    void judge() {
+        // Taken first: the alerts speak only for what had been copied before they were judged.
+        const SourceHealth paystack = m_board.health().paystack;
+        const Period period = defaultSyncPeriod(currentTime());
+        const bool hasJudged = m_scanner.judgeChanges(reporting(&Health::rules));
+        announce();
+        if (hasJudged || std::exchange(m_describedCopy, paystack.readAt) != paystack.readAt ||
+            !m_notChecked) {
+            m_notChecked = notCheckedIn(m_session, period);
+            m_olderOrders = olderOrdersNote(m_session);
+        }
+        m_board.update([&](Health& health) {
+            health.rules = {.readAt = paystack.readAt, .note = m_olderOrders};
+            health.notChecked = *m_notChecked;
+        });
+    }
+
+    Session& m_session;
+    Noticeboard& m_board;
+    MirrorUpdater m_updater;
+    Scanner m_scanner;
+    std::vector<Chore> m_chores;
+    std::int64_t m_chargesRevision = -1;
+    std::int64_t m_alertsRevision = -1;
+    std::optional<Moment> m_describedCopy;
+    std::optional<QStringList> m_notChecked;
+    QString m_olderOrders;
+    QString m_replicaNote;
+};
+
+} // namespace
+
+void watchShop(const Setup& setup, Noticeboard& board, const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+        Session session(setup, Priority::Background);
+        session.cancellation().follow(stop);
+        const auto ended = attempt([&] { ShopWatch(session, board).run(); });
+        if (!ended && !stop.stop_requested()) {
+            board.update([&](Health& health) {
+                health.shop.failure = ended.error();
+                health.shop.activity.clear();
+                health.rules.activity.clear();
+            });
+            board.shopAlarm.wait(ended.error().kind() == FailureKind::Invalid ? 5 * retryPause : retryPause,
+                                 stop);
+        }
+    }
+}
+
+} // namespace chargeonce

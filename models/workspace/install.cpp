@@ -1,0 +1,133 @@
+#include "models/workspace/install.h"
+
+#include "models/core/collections.h"
+#include "models/profile/profile_file.h"
+#include "models/session/session.h"
+#include "models/storage/schema.h"
+
+#include <QFile>
+
+namespace chargeonce {
+namespace {
+
+constexpr std::size_t batchRows = 2000;
+
+Value cellOf(const Row& row, int index, const Column& column) {
+    if (row.isNull(index)) {
+        return std::nullopt;
+    }
+    if (column.type == ColumnType::Integer) {
+        return row.integer(index);
+    }
+    return column.type == ColumnType::Text ? Value(row.text(index)) : Value(row.blob(index));
+}
+
+std::int64_t copyTable(const QString& name, const Workspace& from, const Workspace& to) {
+    const Table table = *describeTable(from.connection(), from.sql('@' + name));
+    const QString columns = toTexts(pluck(table.columns, &Column::name)).join(", ");
+    Connection& target = to.connection();
+    target.execute(to.sql("DELETE FROM @" + name));
+    std::vector<Values> rows;
+    std::int64_t count = 0;
+    const auto flush = [&] {
+        target.insertRows(to.sql(fill("INSERT INTO @%1 (%2)", name, columns)), std::exchange(rows, {}));
+    };
+    from.connection().query(from.sql(fill("SELECT %1 FROM @%2", columns, name)), {}, [&](const Row& row) {
+        Values& cells = rows.emplace_back();
+        for (const Column& column : table.columns) {
+            cells.push_back(cellOf(row, static_cast<int>(cells.size()), column));
+        }
+        if (++count % batchRows == 0) {
+            flush();
+        }
+    });
+    flush();
+    if (target.dialect() == Dialect::Postgres && table.column("id") != nullptr) {
+        target.integer(
+            to.sql(fill("SELECT setval(pg_get_serial_sequence('@%1', 'id'), max(id)) FROM @%1", name)));
+    }
+    return count;
+}
+
+QStringList tablesOf(const Workspace& workspace) {
+    const QString prefix = workspace.sql("@");
+    QStringList names;
+    for (const QString& table : listTables(workspace.connection())) {
+        if (table.startsWith(prefix)) {
+            names.append(table.mid(prefix.size()));
+        }
+    }
+    return names;
+}
+
+bool hasHistory(const Workspace& workspace) {
+    return workspace.connection()
+        .integer(workspace.sql("SELECT 1 FROM @audit UNION ALL SELECT 1 FROM @keys LIMIT 1"))
+        .has_value();
+}
+
+/// A colleague installed first. Their alerts stand, and our audit rows join theirs.
+std::int64_t mergeAudit(const Workspace& from, const Workspace& to) {
+    const QString merged = "merged " + from.identity();
+    if (to.setting(merged)) {
+        return 0;
+    }
+    std::vector<AuditEntry> entries;
+    PageRequest request;
+    do {
+        auto page = AuditLog(from).list({}, request);
+        append(entries, std::move(page.rows));
+        request.after = page.next;
+    } while (request.after);
+    for (AuditEntry& entry : entries) {
+        // Alert numbers are a workspace's own.
+        entry.intent.subject += entry.intent.subject.startsWith("alert ") ? " of an earlier workspace" : "";
+        const AuditId id = AuditLog(to).begin(entry.actor, entry.intent, entry.at);
+        if (entry.result) {
+            AuditLog(to).finish(id, *entry.result);
+        }
+    }
+    AlertStore(to).raise(
+        pluck(AlertStore(from).list({.kind = FindingKind::DeliveryUnconfirmed}, {.limit = 1'000'000}).rows,
+              &Alert::finding));
+    to.setSetting(merged, isoText(currentTime()));
+    return std::ssize(entries);
+}
+
+} // namespace
+
+InstallReport install(Session& session, const Progress& progress) {
+    const Profile& profile = session.profile();
+    if (profile.shopUrl.dialect == Dialect::MySql) {
+        throw Failure(FailureKind::Refused, "Our tables cannot be installed in MySQL. The console works "
+                                            "without them, from its local workspace.");
+    }
+    if (!profile.writable) {
+        throw Failure(FailureKind::Refused, "Install creates tables in the shop's database. Set writable = "
+                                            "true under [shop], with a login that may create them.");
+    }
+    const Workspace target(session.shopConnection());
+    const DatabaseUrl source = profile.workspaceLocation();
+    InstallReport report{.wasInstalled = source == profile.shopUrl};
+    Transaction transaction(target.connection());
+    target.prepare(profile.paystack.mode);
+    if (!report.wasInstalled && (source.dialect != Dialect::Sqlite || QFile::exists(source.database))) {
+        const Workspace local = session.workspace();
+        // Holding the old workspace's write lock gives one consistent copy.
+        const Transaction frozen(local.connection());
+        report.previousWorkspace = source.place();
+        if (hasHistory(target) && target.identity() != local.identity()) {
+            report.movedRows = mergeAudit(local, target);
+        } else if (!hasHistory(target)) {
+            for (const QString& table : tablesOf(local)) {
+                progress(fill("Moving the workspace: %1", QString(table).replace('_', ' ')));
+                report.movedRows += copyTable(table, local, target);
+            }
+        }
+    }
+    transaction.commit();
+    recordInstalled(profile.path);
+    return report;
+}
+
+} // namespace chargeonce
