@@ -24,4 +24,4 @@ function(chargeonce_suites folder)
 endfunction()
 
 chargeonce_suites(models)
-chargeonce_suites(ui chargeonce_ui)
+chargeonce_suites(ui chargeonce_console)

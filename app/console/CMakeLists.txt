@@ -1,0 +1,5 @@
+add_library(chargeonce_console STATIC console.cpp)
+target_link_libraries(chargeonce_console PUBLIC chargeonce_sandbox chargeonce_ui)
+
+add_executable(chargeonce main.cpp)
+target_link_libraries(chargeonce PRIVATE chargeonce_console)
