@@ -1,0 +1,172 @@
+#include "app/cli/catalogue.h"
+
+#include <QRegularExpression>
+
+namespace chargeonce::cli {
+namespace {
+
+constexpr qsizetype any = std::numeric_limits<qsizetype>::max();
+
+void describeOptions(const Command& command, Printout& text) {
+    std::vector<QStringList> rows;
+    for (const QCommandLineOption& option : options()) {
+        if (const QString name = option.names().constLast(); command.takes(name)) {
+            rows.push_back({fill("--%1 %2", name, option.valueName()), option.description()});
+        }
+    }
+    text.table({{}, {}}, rows, 2);
+}
+
+} // namespace
+
+bool Command::takes(const QString& option) const {
+    return QStringList{"profile", "json", "h", "help", "version"}.contains(option) ||
+           usage.contains(QRegularExpression("--" + option + "\\b"));
+}
+
+const std::vector<Command>& commands() {
+    static const std::vector<Command> all{
+        {"scan",
+         "[--from DAY] [--to DAY] [--offline]",
+         0,
+         0,
+         "Sync, then list the open findings, worst first",
+         {"Exits 1 if there are findings, and 3 if Paystack or the shop could not be read."},
+         runScan},
+        {"lookup",
+         "TEXT [--offline]",
+         1,
+         any,
+         "Answer \"was this customer charged twice?\"",
+         {"TEXT is a reference, an order id, an e-mail address, a transaction id,",
+          "or a card's last four digits with an amount, as in: lookup 4081 5,000"},
+         runLookup},
+        {"verify",
+         "REFERENCE...",
+         1,
+         any,
+         "Show Paystack's record beside the order",
+         {"With - it reads the references from standard input. Exits 1 unless all of them agree."},
+         runVerify},
+        {"fulfill",
+         "REFERENCE --reason TEXT [--yes]",
+         1,
+         1,
+         "Verify a charge, then fulfill its order under the row lock",
+         {"Needs writable = true in the profile. An order that is already fulfilled is left alone."},
+         runFulfill},
+        {"replay",
+         "(REFERENCE... | --from DAY [--to DAY]) --reason TEXT [--yes]",
+         0,
+         any,
+         "Send a paid order's webhook to the shop again",
+         {"With a period, it replays every paid, open order whose webhook the shop never recorded.",
+          "A replay has worked only if the order is fulfilled 5 s later."},
+         runReplay},
+        {"alert show",
+         "ID",
+         1,
+         1,
+         "Show an alert with its charges, orders and history",
+         {"`scan` lists the ids."},
+         runAlertShow},
+        {"alert acknowledge", "ID", 1, 1, "Mark an alert as seen; it stays open", {}, runAlertAcknowledge},
+        {"alert dismiss",
+         "ID --reason TEXT",
+         1,
+         1,
+         "Hide an alert until there is new evidence",
+         {},
+         runAlertDismiss},
+        {"alert reopen", "ID", 1, 1, "Bring a dismissed alert back", {}, runAlertReopen},
+        {"alert note", "ID TEXT", 2, any, "Add a note to an alert", {}, runAlertNote},
+        {"alert confirm-delivery",
+         "ID --reason TEXT",
+         1,
+         1,
+         "Record that a repaired order was delivered by hand",
+         {},
+         runAlertConfirmDelivery},
+        {"keys list",
+         "[--state STATE] [--search TEXT] [--limit N]",
+         0,
+         0,
+         "List idempotency keys, newest first",
+         {"For a shop with no guarded traffic, its Paystack references are listed as the keys."},
+         runKeysList},
+        {"audit",
+         "[--search TEXT] [--limit N]",
+         0,
+         0,
+         "List who changed what, and why, newest first",
+         {},
+         runAudit},
+        {"sync",
+         "[--from DAY] [--to DAY]",
+         0,
+         0,
+         "Copy Paystack's charges, refunds and disputes",
+         {"By default the last 35 days. A sync that is interrupted carries on where it stopped."},
+         runSync},
+        {"install",
+         "",
+         0,
+         0,
+         "Create or upgrade ChargeOnce's tables in the shop's database",
+         {"Moves alerts and audit history there for the team to share, and records that in the profile.",
+          "Needs writable = true, and PostgreSQL or SQLite. The shop's own tables are not altered."},
+         runInstall},
+        {"demo",
+         "[--trouble KIND]...",
+         0,
+         0,
+         "Run a simulated shop and Paystack to try the other commands on",
+         {"Needs no profile, account or network. Ctrl+C stops it and removes its files."},
+         runDemo}};
+    return all;
+}
+
+const QList<QCommandLineOption>& options() {
+    static const QList<QCommandLineOption> all{
+        {"from", "The first day, like 2027-01-31, in the profile's time zone", "DAY"},
+        {"to", "The last day, included; by default today", "DAY"},
+        {"offline", "Use the stored copy of Paystack's records; the shop is still read"},
+        {"reason", "Why, for the audit log", "TEXT"},
+        {"yes", "Make the change; without it there is only a preview"},
+        {"state", "pending, completed, failed or expired", "STATE"},
+        {"search", "Only the rows that match", "TEXT"},
+        {"limit", "At most this many rows; by default 50", "N", "50"},
+        {"trouble", "double_click, lost_webhook, crash_after_marker or retry_storm", "KIND"},
+        {"profile", "The shop's profile", "FILE"},
+        {"json", "Print one JSON object"},
+        {QStringList{"h", "help"}, "Show help; after a command, its own"},
+        {"version", "Show the version"}};
+    return all;
+}
+
+void describeCommands(const QString& group, Printout& text) {
+    text.line("Usage: chargeonce-cli --profile FILE [--json] COMMAND");
+    std::vector<QStringList> rows;
+    for (const Command& command : commands()) {
+        if (command.name.startsWith(group)) {
+            rows.push_back({command.name, command.summary});
+        }
+    }
+    text.table({{}, {}}, rows, 2);
+    describeOptions({}, text);
+    text.line("Secrets come from PAYSTACK_SECRET_KEY and CHARGEONCE_DB_PASSWORD, or else from the keychain.");
+    text.line("Exit status: 0 clean or done; 1 findings or a refusal; 2 bad usage or profile;");
+    text.line("3 a source could not be reached, or an outcome is unknown.");
+}
+
+void describeCommand(const Command& command, Printout& text) {
+    text.line(fill("Usage: chargeonce-cli %1 %2", command.name, command.usage).trimmed());
+    text.gap();
+    text.line(command.summary + '.');
+    for (const QString& detail : command.details) {
+        text.line(detail);
+    }
+    describeOptions(command, text);
+}
+
+} // namespace chargeonce::cli

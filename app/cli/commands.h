@@ -1,0 +1,30 @@
+#pragma once
+
+#include "app/cli/invocation.h"
+#include "app/cli/report.h"
+
+// Each fills in the report as it goes, so that what was done before a failure is still told.
+namespace chargeonce::cli {
+
+void runInstall(Invocation& call, Report& report);
+void runSync(Invocation& call, Report& report);
+void runScan(Invocation& call, Report& report);
+
+void runLookup(Invocation& call, Report& report);
+void runVerify(Invocation& call, Report& report);
+
+void runFulfill(Invocation& call, Report& report);
+void runReplay(Invocation& call, Report& report);
+
+void runAlertShow(Invocation& call, Report& report);
+void runAlertAcknowledge(Invocation& call, Report& report);
+void runAlertDismiss(Invocation& call, Report& report);
+void runAlertReopen(Invocation& call, Report& report);
+void runAlertNote(Invocation& call, Report& report);
+void runAlertConfirmDelivery(Invocation& call, Report& report);
+
+void runKeysList(Invocation& call, Report& report);
+void runAudit(Invocation& call, Report& report);
+void runDemo(Invocation& call, Report& report);
+
+} // namespace chargeonce::cli

@@ -1,0 +1,62 @@
+#include "app/cli/commands.h"
+#include "app/sandbox/demo.h"
+
+#include <QCoreApplication>
+#include <QJsonArray>
+
+#include <csignal>
+
+namespace chargeonce::cli {
+namespace {
+
+QString shellQuoted(QString word) {
+    return '\'' + word.replace('\'', "'\\''") + '\'';
+}
+
+/// Holds the signals that end a program back, from this thread and those it starts, for `sigwait`.
+sigset_t holdStopSignals() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        sigaddset(&held, number);
+    }
+    pthread_sigmask(SIG_BLOCK, &held, nullptr);
+    return held;
+}
+
+} // namespace
+
+void runDemo(Invocation& call, Report& /*report*/) {
+    std::vector<Trouble> troubles;
+    for (const QString& code : call.values("trouble")) {
+        troubles.push_back(chosen<Trouble>("trouble", code));
+    }
+    const sigset_t stopSignals = holdStopSignals();
+    Demo demo;
+    QStringList incidents;
+    for (const Trouble trouble : troubles) {
+        incidents.append(demo.makeTrouble(trouble));
+    }
+
+    // This key is made up, and opens nothing but the simulation.
+    const QString key = QString::fromUtf8(demo.paystackKey().reveal());
+    Report started;
+    started.json = {{"profile", demo.profilePath()},
+                    {"paystack_key", key},
+                    {"trouble", QJsonArray::fromStringList(incidents)}};
+    started.text.line("A simulated shop and a simulated Paystack are trading. In another terminal, try:");
+    started.text.gap();
+    started.text.line("export PAYSTACK_SECRET_KEY=" + key, 2);
+    started.text.line(fill("%1 --profile %2 scan", shellQuoted(QCoreApplication::applicationFilePath()),
+                           shellQuoted(demo.profilePath())),
+                      2);
+    started.text.gap();
+    started.text.list("Trouble:", incidents);
+    started.text.line("Ctrl+C stops the demo and removes its files.");
+    started.print(call.has("json"));
+
+    int received = 0;
+    sigwait(&stopSignals, &received);
+}
+
+} // namespace chargeonce::cli

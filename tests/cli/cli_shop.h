@@ -1,0 +1,63 @@
+#pragma once
+
+#include "app/sandbox/simulated_paystack.h"
+#include "models/profile/credentials.h"
+#include "tests/support/test_database.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QProcess>
+
+namespace chargeonce::test {
+
+struct CliResult {
+    int status = -1; ///< -1 if the program was killed.
+    QString output;
+    QString errors;
+
+    QJsonValue operator[](const char* name) const { return QJsonDocument::fromJson(output.toUtf8())[name]; }
+    /// One field of each object in a list.
+    QStringList each(const char* list, const char* field) const;
+};
+
+/// The real program, started at once.
+class CliProcess : public QProcess {
+public:
+    explicit CliProcess(const QStringList& arguments, const Credentials& secrets = {});
+    CliResult finish(const QByteArray& input = {});
+};
+
+/// A shop with the default schema, a simulated Paystack and a profile for both.
+class CliShop {
+public:
+    explicit CliShop(Dialect dialect = Dialect::Sqlite);
+
+    TestDatabase database;
+    SimulatedPaystack paystack;
+    Credentials secrets{paystack.key(), database.password()};
+
+    QString profilePath() const { return m_folder.filePath("shop.toml"); }
+    void writeProfile(const DatabaseUrl& url, bool writable, const QString& extra = {}) const;
+
+    /// Order `id` costs ₦5,000.00 and has the reference "ref<id>".
+    void addOrder(int id, const QString& status) const;
+    /// A successful charge for that order, an hour old. It is not yet at Paystack.
+    static Charge chargeFor(int id);
+    void addSale(int id, const QString& status);
+    /// Every cell of both tables.
+    QStringList snapshot() const;
+
+    std::unique_ptr<CliProcess> start(const QStringList& arguments) const;
+    CliResult run(const QStringList& arguments) const { return start(arguments)->finish(); }
+    CliResult json(const QStringList& arguments) const { return run(QStringList{"--json"} + arguments); }
+
+private:
+    QTemporaryDir m_folder;
+};
+
+} // namespace chargeonce::test
+
+/// Shows what the program said when its exit status is not the expected one.
+#define VERIFY_STATUS(result, expected)                                                                      \
+    QVERIFY2((result).status == (expected),                                                                  \
+             qPrintable(fill("exit %1: %2%3", (result).status, (result).errors, (result).output)))
