@@ -25,6 +25,5 @@ endfunction()
 
 chargeonce_suites(models)
 chargeonce_suites(ui chargeonce_console)
-chargeonce_suites(ui chargeonce_ui)
 chargeonce_suites(cli)
 add_dependencies(cli_tests chargeonce-cli)
