@@ -59,6 +59,24 @@ Judgement judge(const Order& order, const std::optional<Charge>& charge, bool is
     return {Pending, "Checkout was opened and has not been paid. It still can be."};
 }
 
+/// The marker that records each charge's payment, where there is one.
+std::unordered_map<Reference, Marker> markersOf(Mirror& mirror, const std::vector<Charge>& charges) {
+    QHash<QString, const Charge*> byName;
+    for (const Charge& charge : charges) {
+        byName.insert(charge.reference.text(), &charge);
+        byName.insert(toText(charge.id), &charge);
+    }
+    std::unordered_map<Reference, Marker> recorded;
+    for (const Marker& marker : mirror.markersFor(charges)) {
+        for (const Charge* charge : {byName.value(marker.eventId), byName.value(marker.reference.text())}) {
+            if (charge && isRecorded(*charge, {marker})) {
+                recorded.emplace(charge->reference, marker);
+            }
+        }
+    }
+    return recorded;
+}
+
 std::vector<ReferenceKey> judgeAll(Session& session, const std::vector<Order>& orders) {
     std::vector<Reference> references;
     std::ranges::transform(orders, std::back_inserter(references), &Order::reference);
@@ -72,15 +90,7 @@ std::vector<ReferenceKey> judgeAll(Session& session, const std::vector<Order>& o
             wanted.push_back({.reference = reference});
         }
     }
-    const std::vector<Marker> markers = session.mirror().markersFor(wanted);
-    std::unordered_map<Reference, Marker> recorded;
-    for (const Charge& charge : wanted) {
-        const auto marker = std::ranges::find_if(
-            markers, [&](const Marker& each) { return isAbout(each, charge) && isRecorded(charge, {each}); });
-        if (marker != markers.end()) {
-            recorded.emplace(charge.reference, *marker);
-        }
-    }
+    const auto recorded = markersOf(session.mirror(), wanted);
 
     std::vector<ReferenceKey> keys;
     for (const Order& order : orders) {

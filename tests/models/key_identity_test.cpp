@@ -1,0 +1,123 @@
+#include "models/keys/key_record.h"
+#include "models/keys/reference_keys.h"
+#include "models/keys/request_identity.h"
+#include "tests/support/suite.h"
+
+#include <random>
+
+using namespace chargeonce;
+using namespace chargeonce::test;
+
+namespace {
+
+QString fingerprint(const QByteArray& body, const QByteArray& type = "Application/JSON; charset=utf-8") {
+    return fingerprintOf({.headers = {{"Content-Type", type}}, .body = body});
+}
+
+KeyId keyOf(const QByteArray& header) {
+    return keyIdOf({.method = "POST", .path = "/", .headers = {{"Idempotency-Key", header}}});
+}
+
+} // namespace
+
+class KeyIdentityTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void keyOrderAndWhiteSpaceDoNotCount() {
+        QCOMPARE(fingerprint(R"({"a":[1,{"x":null,"y":true}],"b":"c","n":123456789012345678901234567890})"),
+                 fingerprint("\n{ \"n\": 123456789012345678901234567890 , \"b\" : \"c\",\r\n\t\"a\": [ 1 , "
+                             "{ \"y\": true , \"x\": null } ] }\n"));
+        QCOMPARE(fingerprint("[ ]", "application/merge-patch+json"), fingerprint("[]"));
+    }
+
+    void everythingElseCounts() {
+        const QByteArrayList bodies =
+            QByteArray(
+                "{\"a\":1}|{\"a\":1.0}|{\"a\":1e0}|{\"a\":\"1\"}|{\"a\":[1]}|{\"a\":1}{\"b\":2}|"
+                "{\"a\":1}{\"b\":3}|{\"a\":1,\"a\":2}|{\"a\":2,\"a\":1}|{\"a\":\"x y\"}|{\"a\":\"xy\"}|"
+                "[\"ab\",\"c\"]|[\"a\",\"bc\"]|[1,2]|[2,1]|[12]|[1 2]|[[1],2]|[[1,2]]|[9007199254740992]|"
+                "[9007199254740993]|[1],[2]|[1],[3]|[1]|{}|[]||1|2|{|{\"a\":|[\"\xff\"]|[\"\xfe\"]|"
+                "[\"\\ud800\"]|[\"\\ud801\"]|[true]|[false]")
+                .split('|');
+        std::map<QString, QByteArray> seen;
+        for (const QByteArray& body : bodies) {
+            const auto [entry, isNew] = seen.emplace(fingerprint(body), body);
+            QVERIFY2(isNew, body + " and " + entry->second);
+        }
+        QVERIFY(fingerprint("[ 1]", "text/plain") != fingerprint("[1]", "text/plain"));
+        QVERIFY(fingerprintOf({.query = "a", .body = "b"}) != fingerprintOf({.query = "ab"}));
+    }
+
+    void aDamagedBodyNeverPassesForTheWholeOne() {
+        const QByteArray whole = R"({"a":[1,{"x":null,"y":"z"},[]],"b":{"c":-2.5,"d":{}},"e":true})";
+        const QByteArray letters = "{}[],:\"\\1t";
+        std::mt19937 random(2027);
+        for (int round = 0; round < 20000; ++round) {
+            QByteArray damaged = whole;
+            for (auto cuts = 1 + random() % 3; cuts > 0; --cuts) {
+                damaged.replace(static_cast<qsizetype>(random() % damaged.size()),
+                                static_cast<qsizetype>(random() % 3),
+                                letters.mid(static_cast<qsizetype>(random() % (letters.size() + 3)), 1));
+            }
+            QVERIFY2(damaged == whole || fingerprint(damaged) != fingerprint(whole), damaged);
+        }
+    }
+
+    void refusesDeepJson() {
+        const auto nested = [](int depth) { return QByteArray(depth, '[') + '1' + QByteArray(depth, ']'); };
+        QCOMPARE(fingerprint(nested(maxJsonDepth)), fingerprint(' ' + nested(maxJsonDepth)));
+        for (const int depth : {maxJsonDepth + 1, 400000}) {
+            VERIFY_CONTAINS(failureOf([&] { fingerprint(nested(depth)); }).message(), "64 levels");
+        }
+    }
+
+    void readsTheKey() {
+        QCOMPARE(keyOf(" \"a\\\"b\\\\\" ").key, "a\"b\\");
+        QCOMPARE(keyOf(QByteArray(255, 'k')).key.size(), 255);
+        for (const QByteArray& wrong : QByteArrayList{"", "\"\"", QByteArray(256, 'k'), "a\tb", "\xc3\xa9"}) {
+            VERIFY_CONTAINS(failureOf([&] { keyOf(wrong); }).message(), "Idempotency-Key");
+        }
+        const ServerRequest repeated{.headers = {{"Idempotency-Key", "a"}, {"idempotency-key", "b"}}};
+        VERIFY_CONTAINS(failureOf([&] { keyIdOf(repeated); }).message(), "repeated");
+    }
+
+    void tellsCallersApart() {
+        const auto caller = [](const HeaderList& headers, const CallerSource& source = {}) {
+            return credentialsHashOf({.headers = headers}, source);
+        };
+        QCOMPARE(caller({{"Authorization", "a"}, {"Cookie", "x=1"}}), caller({{"authorization", "a"}}));
+        QVERIFY(caller({{"Cookie", "x=1"}}) != caller({{"Cookie", "x=2"}}));
+        const CallerSource session{.cookie = "sid"};
+        QCOMPARE(caller({{"Cookie", "ad=1; sid=7"}}, session),
+                 caller({{"Cookie", "sid=7; xsid=2"}}, session));
+        QVERIFY(caller({{"Cookie", "sid=7"}}, session) != caller({{"Cookie", "sid=8"}}, session));
+        const CallerSource tenant{.header = "X-Tenant"};
+        QCOMPARE(caller({{"X-Tenant", "1"}, {"Authorization", "a"}}, tenant),
+                 caller({{"x-tenant", "1"}}, tenant));
+        QVERIFY(caller({{"Authorization", "a"}}, tenant) != caller({{"Authorization", "b"}}, tenant));
+    }
+
+    void judgesAReference() {
+        const auto judged = [](OrderState state, const QString& status, bool hasMarker = false) {
+            const Charge charge{.status = status, .amount = {500, Currency::naira()}};
+            return judgeReference({.state = state}, status.isEmpty() ? std::nullopt : std::optional(charge),
+                                  hasMarker ? std::optional(Marker()) : std::nullopt);
+        };
+        using enum OrderState;
+        QCOMPARE(judged(Fulfilled, "success").state, KeyState::Completed);
+        QCOMPARE(judged(Fulfilled, "abandoned").state, KeyState::Failed);
+        QCOMPARE(judged(Cancelled, "success").state, KeyState::Failed);
+        QCOMPARE(judged(Open, "failed").state, KeyState::Failed);
+        QCOMPARE(judged(Open, "reversed").state, KeyState::Failed);
+        QCOMPARE(judged(Open, "abandoned").state, KeyState::Pending);
+        QCOMPARE(judged(Open, "success").state, KeyState::Pending);
+        VERIFY_CONTAINS(judged(Open, "success").explanation, "no webhook");
+        VERIFY_CONTAINS(judged(Open, "success", true).explanation, "still open");
+        VERIFY_CONTAINS(judged(Fulfilled, "").explanation, "not checked");
+        VERIFY_CONTAINS(judged(Unknown, "success").explanation, "Not checked");
+    }
+};
+
+CHARGEONCE_SUITE(KeyIdentityTest)
+#include "key_identity_test.moc"
