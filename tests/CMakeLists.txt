@@ -24,6 +24,7 @@ function(chargeonce_suites folder)
 endfunction()
 
 chargeonce_suites(models)
+chargeonce_suites(sandbox)
 chargeonce_suites(ui chargeonce_console)
 chargeonce_suites(cli)
 add_dependencies(cli_tests chargeonce-cli)

@@ -176,7 +176,7 @@ private:
         if (!error && m_response.keep_alive()) {
             readHeader();
         } else if (!error) {
-            m_stream.socket().shutdown(Tcp::socket::shutdown_send, error);
+            error = m_stream.socket().shutdown(Tcp::socket::shutdown_send, error);
             m_stream.expires_after(lingerTime);
             discardInput(error);
         }
@@ -231,7 +231,7 @@ private:
                 return;
             }
             closeOnExec(socket.native_handle());
-            socket.set_option(Tcp::no_delay(true), error);
+            error = socket.set_option(Tcp::no_delay(true), error);
             std::make_shared<Exchange>(std::move(socket), m_service, m_workers)->start();
             accept();
         });

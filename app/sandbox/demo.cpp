@@ -69,6 +69,14 @@ Setup writeSetup(const DatabaseUrl& shopUrl, const QString& folder, const Simula
     return {.profile = loadProfile(profile.path), .credentials = {.paystackKey = paystack.key()}};
 }
 
+/// The console's index of a shop lives in the user's cache, where each demo would leave one behind.
+void removeMirror(const Profile& profile) {
+    const QString file = Mirror(profile, Cancellation::never()).connection().url().database;
+    for (const char* suffix : {"", "-wal", "-shm"}) {
+        QFile::remove(file + suffix);
+    }
+}
+
 } // namespace
 
 class Demo::World {
@@ -195,7 +203,9 @@ private:
 
 Demo::Demo() : m_world(std::make_unique<World>()) {}
 
-Demo::~Demo() = default;
+Demo::~Demo() {
+    removeMirror(setup().profile);
+}
 
 const Setup& Demo::setup() const {
     return m_world->setup();

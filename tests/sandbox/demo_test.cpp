@@ -1,0 +1,169 @@
+#include "app/sandbox/demo.h"
+#include "app/sandbox/paystack_json.h"
+#include "models/findings/scan.h"
+#include "models/keys/key_reports.h"
+#include "models/keys/reference_keys.h"
+#include "models/lookup/lookup.h"
+#include "models/paystack/webhook_event.h"
+#include "models/replay/replay.h"
+#include "models/session/monitor.h"
+#include "tests/support/suite.h"
+
+#include <QFileInfo>
+
+#include <set>
+
+using namespace chargeonce;
+
+namespace {
+
+constexpr int patienceMs = 60000;
+
+} // namespace
+
+class DemoTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<Demo> m_demo;
+    std::unique_ptr<Session> m_session;
+
+    Order orderOf(const char* email) { return m_session->shop().ordersByEmail(normalEmail(email)).at(0); }
+
+    int sendWebhook(const Order& order, const Secret& key) {
+        const QByteArray body =
+            paystack_json::chargeSuccessEvent(m_session->paystack().verify(order.reference)->charge);
+        return HttpClient()
+            .send({.url = m_session->profile().webhooks.endpoint,
+                   .headers = {"x-paystack-signature: " + webhookSignature(key, body)},
+                   .body = body})
+            .status;
+    }
+
+    KeySeries lastDay() { return readKeySeries(*m_session, {currentTime() - 24h, currentTime()}, 60min); }
+
+private slots:
+    void initTestCase() {
+        m_demo = std::make_unique<Demo>();
+        m_session = std::make_unique<Session>(m_demo->setup());
+    }
+
+    void aScanFindsEveryKindAndLittleElse() {
+        QCOMPARE(m_session->alerts().totals().open, 0);
+        const ScanReport report = scan(*m_session, {});
+        QVERIFY(!report.paystackFailure);
+        QCOMPARE(report.notChecked, QStringList());
+        const AlertTotals totals = m_session->alerts().totals();
+        for (const auto& kind : namesOf(FindingKind{})) {
+            QVERIFY2(totals.byKind.contains(kind.value) != isOperational(kind.value), kind.code);
+        }
+        QCOMPARE(totals.byKind.at(FindingKind::DuplicateCharge), 6);
+        QCOMPARE(totals.byKind.at(FindingKind::PaidNotFulfilled), 7);
+        QVERIFY2(totals.open >= 30 && totals.open <= 48, qPrintable(toText(totals.open)));
+        const std::int64_t orders = m_session->mirror().orderCount();
+        QVERIFY2(orders > 2700 && orders < 3400, qPrintable(toText(orders)));
+    }
+
+    void hasACustomerForEachVerdict() {
+        using enum VerdictKind;
+        for (const auto& [name, verdict] : std::map<QString, VerdictKind>{{"twice", ChargedTwice},
+                                                                          {"refunded", DuplicateRefunded},
+                                                                          {"two.orders", SeparateOrders},
+                                                                          {"once", ChargedOnce},
+                                                                          {"failed.attempt", FailedAttempt},
+                                                                          {"declined", NotCharged},
+                                                                          {"unclear", CannotTell},
+                                                                          {"nobody", NothingFound}}) {
+            QCOMPARE(codeOf(lookUp(*m_session, name + "@example.com", LookupDepth::Live).verdict.kind),
+                     codeOf(verdict));
+        }
+    }
+
+    void hasKeysInEveryStateAndADayOfCounts() {
+        QVERIFY(hasGuardedTraffic(*m_session));
+        for (const auto& [state, count] : countKeys(*m_session)) {
+            QVERIFY2(count > 0, qPrintable(codeOf(state)));
+            QCOMPARE(listKeys(*m_session, {.state = state}, {}).rows.at(0).stateAt(currentTime()), state);
+        }
+        QCOMPARE(guardedRoutes(*m_session), (QStringList{"POST /cart/items", "POST /checkout"}));
+        const KeySeries day = lastDay();
+        QCOMPARE_GE(std::ranges::count_if(day.buckets, [](const KeyBucket& hour) { return !!hour.counts; }),
+                    23);
+        QVERIFY(day.total.hitRate() > 0.03 && day.total.hitRate() < 0.15);
+        QVERIFY(day.total.conflicts > 0 && day.total.mismatches > 0);
+    }
+
+    void listsEveryReferenceUnderOneState() {
+        std::set<OrderId> seen;
+        for (const KeyState state : {KeyState::Pending, KeyState::Completed, KeyState::Failed}) {
+            PageRequest request{.limit = 100};
+            do {
+                const auto page = listReferenceKeys(*m_session, {.state = state}, request);
+                for (const ReferenceKey& key : page.rows) {
+                    QCOMPARE(key.state, state);
+                    QVERIFY(seen.insert(key.order.id).second);
+                }
+                request.after = page.next;
+            } while (request.after);
+        }
+        QCOMPARE(std::ssize(seen), m_session->mirror().orderCount());
+        const ReferenceKey crashed = listReferenceKeys(*m_session, {.search = "crash@"}, {}).rows.at(0);
+        QCOMPARE(crashed.state, KeyState::Pending);
+        QCOMPARE(crashed.marker->eventId, toText(crashed.charge->id));
+    }
+
+    void theHandlerTakesALostWebhookAndIgnoresARecordedOne() {
+        const Order lost = orderOf("lost.webhook@example.com");
+        QCOMPARE(sendWebhook(lost, Secret("sk_test_other")), 401);
+        QCOMPARE(orderOf("lost.webhook@example.com").state, OrderState::Open);
+        QCOMPARE(replayWebhook(*m_session, lost.reference, "Test").outcome, RepairOutcome::Fulfilled);
+        QCOMPARE(orderOf("lost.webhook@example.com").state, OrderState::Fulfilled);
+
+        QCOMPARE(sendWebhook(orderOf("crash@example.com"), m_demo->paystackKey()), 200);
+        QCOMPARE(orderOf("crash@example.com").state, OrderState::Open);
+    }
+
+    void troubleReachesTheAlerts() {
+        const Monitor monitor(m_demo->setup());
+        QTRY_VERIFY_WITH_TIMEOUT(monitor.health().isComplete(currentTime()), patienceMs);
+        struct Expected {
+            Trouble trouble;
+            FindingKind kind;
+            std::optional<NextAction> action;
+        };
+        int number = 0;
+        for (const Expected& expected :
+             {Expected{Trouble::DoubleClick, FindingKind::DuplicateCharge},
+              Expected{Trouble::LostWebhook, FindingKind::PaidNotFulfilled, NextAction::Replay},
+              Expected{Trouble::CrashAfterMarker, FindingKind::PaidNotFulfilled, NextAction::Fulfill}}) {
+            const QString email = fill("trouble%1@example.com", ++number);
+            const QString sentence = m_demo->makeTrouble(expected.trouble);
+            VERIFY_CONTAINS(sentence, email);
+            const auto alerts = [&] { return m_session->alerts().list({.search = email}, {}).rows; };
+            QTRY_COMPARE_WITH_TIMEOUT(alerts().size(), 1, patienceMs);
+            const Finding finding = alerts().front().finding;
+            QCOMPARE(finding.kind, expected.kind);
+            QVERIFY(!expected.action || finding.advice.action == expected.action);
+        }
+    }
+
+    void aRetryStormRaisesHitsAndRunsNothingTwice() {
+        const Period sinceNow{currentTime() - 1min, currentTime() + 1h};
+        const auto counts = [&] { return readKeySeries(*m_session, sinceNow, 1min).total; };
+        const KeyCounts before = counts();
+        m_demo->makeTrouble(Trouble::RetryStorm);
+        QTRY_VERIFY_WITH_TIMEOUT(counts().hits >= before.hits + 50, patienceMs);
+        QCOMPARE_LT(counts().misses, before.misses + 25);
+    }
+
+    void cleanupTestCase() {
+        const QString folder = QFileInfo(m_demo->profilePath()).path();
+        const QString mirror = m_session->mirror().connection().url().database;
+        m_session.reset();
+        m_demo.reset();
+        QVERIFY(!QFileInfo::exists(folder));
+        QVERIFY(!QFileInfo::exists(mirror));
+    }
+};
+
+CHARGEONCE_SUITE(DemoTest)
+#include "demo_test.moc"
