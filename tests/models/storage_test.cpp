@@ -18,8 +18,7 @@ class StorageTest : public QObject {
     void add(int id, const QString& name = "item") {
         m_shop->execute("INSERT INTO items (id, name) VALUES (?, ?)", {id, name});
     }
-    template <class T>
-    T byDialect(T sqlite, T postgres, T mysql) const {
+    QString byDialect(const QString& sqlite, const QString& postgres, const QString& mysql) const {
         return m_shop->dialect() == Dialect::Sqlite  ? sqlite
                : m_shop->dialect() == Dialect::MySql ? mysql
                                                      : postgres;
@@ -86,6 +85,7 @@ private slots:
 
     void pagesThroughEveryRowOnce() {
         std::vector<Values> rows;
+        rows.reserve(12'000);
         for (int id = 0; id < 12'000; ++id) {
             rows.push_back({id, id % 7});
         }
@@ -188,8 +188,7 @@ private slots:
         QCOMPARE(describeTable(*reader, names.first()).value().columns.size(), 1U);
         QVERIFY(!describeTable(*reader, "orders"));
         QVERIFY(!describeTable(*reader, "elsewhere.Order"));
-        QVERIFY(describeTable(*reader,
-                              byDialect<QString>("main", "public", m_shop->url().database) + ".\"Order\""));
+        QVERIFY(describeTable(*reader, byDialect("main", "public", m_shop->url().database) + ".\"Order\""));
 
         const Table table = describeTable(*reader, "order").value();
         QCOMPARE(reader->integer("SELECT count(*) FROM " + table.quotedName), 0);
