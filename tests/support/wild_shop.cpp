@@ -93,13 +93,36 @@ ShopShape view() {
             AmountUnit::Major};
 }
 
+/// The names that a profile assumes.
+ShopShape plain(Dialect dialect) {
+    const QString time = dialect == Dialect::Postgres ? "timestamp" : "datetime";
+    return {
+        dialect,
+        {fill("CREATE TABLE orders (id integer PRIMARY KEY, paystack_reference varchar(100), customer_email "
+              "varchar(200), amount bigint, status varchar(20), created_at %1, updated_at %1, paid_at %1, "
+              "payment_data json)",
+              time),
+         fill("CREATE TABLE processed_webhooks (id serial PRIMARY KEY, event_id varchar(50) UNIQUE NOT NULL, "
+              "event_type varchar(50) NOT NULL, reference varchar(100), processed_at %1 NOT NULL DEFAULT "
+              "now())",
+              time)},
+        "INSERT INTO orders VALUES (%1, '%2', '%3', %4, %5, '%6', '%6', NULL, NULL)",
+        "'fulfilled'",
+        "'pending'",
+        AmountUnit::Minor};
+}
+
 } // namespace
 
 ShopShape shopShape(const QString& stack) {
-    static const std::map<QString, ShopShape> shapes{
-        {"prisma", prisma()},     {"laravel", laravel()},
-        {"django", django()},     {"django on postgres", djangoOnPostgres()},
-        {"supabase", supabase()}, {"view", view()}};
+    static const std::map<QString, ShopShape> shapes{{"prisma", prisma()},
+                                                     {"laravel", laravel()},
+                                                     {"django", django()},
+                                                     {"django on postgres", djangoOnPostgres()},
+                                                     {"supabase", supabase()},
+                                                     {"view", view()},
+                                                     {"plain on postgres", plain(Dialect::Postgres)},
+                                                     {"plain on mysql", plain(Dialect::MySql)}};
     return shapes.at(stack);
 }
 

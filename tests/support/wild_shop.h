@@ -18,7 +18,7 @@ struct ShopShape {
     bool isPooled = false;
 };
 
-/// "prisma", "laravel", "django", "django on postgres", "supabase" or "view".
+/// By the name of its stack, such as "prisma".
 ShopShape shopShape(const QString& stack);
 
 /// A shop of that shape with its Paystack account: six fulfilled orders, an abandoned one, and one, with the

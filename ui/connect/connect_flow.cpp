@@ -44,7 +44,7 @@ QLayout* ConnectFlow::makeHeader() {
     header->addWidget(new Glyph(theme::logo(), 24));
     const QString title = m_draft.isNew ? "Connect a shop" : fill("Edit %1", m_draft.setup.profile.name);
     header->addWidget(makeElidedLabel(title, TextStyle::Heading), 1);
-    header->addLayout(m_trail);
+    header->addWidget(m_trail);
     return header;
 }
 
@@ -63,14 +63,7 @@ QLayout* ConnectFlow::makeFooter() {
 }
 
 void ConnectFlow::addStep(const QString& label, const QString& name, ConnectStep* step) {
-    if (!m_marks.empty()) {
-        QFrame* link = makeDivider();
-        link->setFixedWidth(theme::pageMargin);
-        m_trail->addWidget(link);
-    }
-    const auto [glyph, words] = m_marks.emplace_back(new Glyph, makeLabel(label, TextStyle::Strong));
-    m_trail->addWidget(glyph);
-    m_trail->addWidget(words);
+    m_trail->addStep(label);
     step->setObjectName(name);
     const int next = m_steps->addWidget(step) + 1;
     connect(step, &ConnectStep::completed, this, [this, next] {
@@ -89,12 +82,7 @@ ConnectStep* ConnectFlow::currentStep() const {
 void ConnectFlow::goTo(int index) {
     currentStep()->leave();
     m_steps->setCurrentIndex(index);
-    for (int step = 0; step < m_steps->count(); ++step) {
-        const auto [glyph, words] = m_marks.at(step);
-        glyph->setIcon(step < index ? theme::icon(Tone::Good)
-                                    : theme::icon("neutral", step == index ? Color::Accent : Color::Muted));
-        words->setEnabled(step <= index);
-    }
+    m_trail->setCurrent(index);
     m_back->setHidden(index == 0);
     m_next->setText(index + 1 == m_steps->count() ? "Save and open" : "Continue");
     currentStep()->enter();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/connect/connect_step.h"
+#include "ui/connect/step_trail.h"
 
 class QStackedWidget;
 
@@ -27,8 +28,7 @@ private:
 
     ConnectDraft m_draft;
     QStackedWidget* m_steps;
-    QHBoxLayout* m_trail = makeRow();
-    std::vector<std::pair<Glyph*, QLabel*>> m_marks;
+    StepTrail* m_trail = new StepTrail;
     QPushButton* m_back = makeButton("Back", "connectBack");
     QPushButton* m_next = makeButton("Continue", "connectNext", ButtonKind::Primary);
 };

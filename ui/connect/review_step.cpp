@@ -20,7 +20,7 @@ bool wasReviewed(const std::optional<OrdersMapping>& reviewed, const OrdersMappi
 ReviewStep::ReviewStep(ConnectDraft& draft)
     : ConnectStep(draft, 1040, "Do these orders read correctly?",
                   "Every alert rests on what a status means and on the unit of an amount."),
-      m_statuses(new StatusEditor), m_sample(new SampleTable) {
+      m_statuses(new StatusEditor), m_sample(new SampleTable(profile().timezone)) {
     QHBoxLayout* cards = makeRow(nullptr, theme::padding);
     body()->addLayout(cards);
     cards->addWidget(m_statuses, 3);
@@ -148,7 +148,7 @@ void ReviewStep::applyChoices() {
     problem()->hide();
     showUnitFinding();
     m_sampleJob = probe(&ShopProbe::sample, [this](const Result<OrderSample>& sample) {
-        m_sample->showSample(sample, profile());
+        m_sample->showSample(sample, profile().orders);
     });
 }
 

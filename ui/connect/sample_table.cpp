@@ -1,81 +1,63 @@
 #include "ui/connect/sample_table.h"
 
-#include "ui/theme/icons.h"
+#include "models/items/standings.h"
 
 #include <QHeaderView>
-#include <QTableWidget>
 
 namespace chargeonce {
 namespace {
 
-enum SampleColumn { IdColumn, ReferenceColumn, EmailColumn, AmountColumn, StateColumn, CreatedColumn };
 constexpr int rowHeight = 30;
 
-Tone toneOfState(OrderState state) {
-    constexpr auto tones = std::to_array({Tone::Info, Tone::Good, Tone::Neutral, Tone::Warning});
-    return tones.at(static_cast<std::size_t>(state));
+std::vector<TableColumn> sampleColumns() {
+    using enum ColumnStyle;
+    return {{"Order", 0, Code}, {"Reference", 0, Code},  {"Customer", 230},
+            {"State", 160},     {"Amount", 140, Figure}, {"Created", 130, Muted}};
 }
 
-QString amountText(const Order& order, const OrdersMapping& mapping) {
+CellValue amountOf(const Order& order, const OrdersMapping& mapping) {
     if (mapping.amount.name.isEmpty() || !mapping.amountUnit) {
-        return "—";
+        return {};
     }
-    return order.total ? toText(*order.total) : "Unreadable";
+    return order.total ? CellValue(*order.total) : Standing{"Unreadable", Tone::Danger};
 }
 
 } // namespace
 
-SampleTable::SampleTable() : Card("Recent orders, as they will be read"), m_table(new QTableWidget(0, 6)) {
-    m_table->setObjectName("sampleOrders");
+SampleTable::SampleTable(const QTimeZone& zone)
+    : Card("Recent orders, as they will be read"), m_model(new KeyedTableModel(sampleColumns(), zone, this)),
+      m_table(new RecordTable(*m_model, "sampleOrders", rowHeight)) {
     m_table->setAccessibleName("Recent orders");
-    m_table->setHorizontalHeaderLabels({"Order", "Reference", "Customer", "Amount", "State", "Created"});
-    m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    m_table->horizontalHeaderItem(AmountColumn)->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    m_table->verticalHeader()->hide();
-    m_table->verticalHeader()->setDefaultSectionSize(rowHeight);
-    m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
     m_table->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_table->setStyleSheet(fill("QTableView::item { padding: 0 %1px; }", theme::gap + 1));
-    m_table->setTabKeyNavigation(false);
-    m_table->setShowGrid(false);
-    m_table->setWordWrap(false);
     body()->addWidget(m_table);
     body()->addWidget(m_note);
 }
 
 void SampleTable::clear() {
-    m_table->setRowCount(0);
     m_table->hide();
     m_note->showMessage(Tone::Neutral, {}, "Reading the shop…");
 }
 
-void SampleTable::showSample(const Result<OrderSample>& sample, const Profile& profile) {
-    clear();
+void SampleTable::showSample(const Result<OrderSample>& sample, const OrdersMapping& mapping) {
+    m_table->setHidden(!sample || sample->orders.empty());
     if (!sample) {
         m_note->showFailure("The orders could not be read", sample.error());
         return;
     }
+    std::vector<TableRow> rows;
     for (const Order& order : sample->orders) {
-        const QStringList cells{order.id.text(),
-                                order.reference.text(),
-                                order.email.isEmpty() ? "—" : order.email.text(),
-                                amountText(order, profile.orders),
-                                labelOf(order.state),
-                                order.createdAt ? localText(*order.createdAt, profile.timezone) : "—"};
-        const int row = m_table->rowCount();
-        m_table->insertRow(row);
-        for (int column = IdColumn; column <= CreatedColumn; ++column) {
-            m_table->setItem(row, column, new QTableWidgetItem(cells[column]));
-            m_table->item(row, column)->setToolTip(plainToolTip(cells[column]));
-        }
-        m_table->item(row, AmountColumn)->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
-        m_table->item(row, StateColumn)->setIcon(theme::icon(toneOfState(order.state)));
+        rows.push_back({toText(rows.size()),
+                        {{order.id.text()},
+                         {order.reference.text()},
+                         {order.email.text()},
+                         {standingOf(order.state)},
+                         {amountOf(order, mapping)},
+                         {orBlank(order.createdAt)}}});
     }
-    m_table->setHidden(sample->orders.empty());
+    m_model->setRows(std::move(rows));
+    m_table->clearSelection();
     m_table->setFixedHeight(m_table->horizontalHeader()->sizeHint().height() +
-                            m_table->rowCount() * rowHeight);
+                            m_model->rowCount() * rowHeight);
 
     if (sample->orders.empty()) {
         m_note->showMessage(Tone::Warning, "No order has a Paystack reference yet",

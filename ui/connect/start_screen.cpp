@@ -38,8 +38,8 @@ QPushButton* makeTile(const QString& name, const QString& icon, const QString& t
 QLayout* makeMasthead() {
     QVBoxLayout* words = makeColumn(nullptr, theme::tightGap);
     words->addWidget(makeLabel("ChargeOnce", TextStyle::Figure));
-    words->addWidget(makeParagraph("See who was charged twice and who paid for nothing, then put it right.",
-                                   TextStyle::Muted));
+    words->addWidget(makeParagraph(
+        "See who was charged twice and who paid and got nothing, then put it right.", TextStyle::Muted));
     QHBoxLayout* masthead = makeRow(nullptr, theme::padding);
     masthead->addWidget(new Glyph(theme::logo(), 52));
     masthead->addLayout(words, 1);
@@ -114,6 +114,7 @@ QLayout* StartScreen::makeProfileRow(const SavedProfile& saved) {
 
     QHBoxLayout* row = makeRow(nullptr, 0);
     row->addWidget(open, 1);
+    row->addStrut(content->sizeHint().height()); // The style sheet would let the button shrink to one line.
     const auto addAction = [&](const QString& text, const auto& act) {
         QPushButton* button = makeButton(text, fill("%1.%2", text.toLower(), stem), ButtonKind::Quiet);
         button->setAccessibleName(fill("%1: %2", text, name));

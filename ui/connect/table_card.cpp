@@ -42,7 +42,7 @@ void TableCard::showTables(const QStringList& tables, const QString& chosen) {
 void TableCard::clearColumns() {
     for (const auto& [key, choice] : m_columns) {
         choice->clear();
-        choice->setEnabled(false);
+        choice->parentWidget()->setEnabled(false);
     }
 }
 
@@ -57,7 +57,7 @@ void TableCard::showColumn(const QString& key, const Table& table, const QString
     }
     const Column* column = table.column(chosen);
     choice->setCurrentIndex(choice->findData(column != nullptr ? column->name : QString()));
-    choice->setEnabled(true);
+    choice->parentWidget()->setEnabled(true);
 }
 
 } // namespace chargeonce
