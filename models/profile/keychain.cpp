@@ -64,6 +64,12 @@ bool mayHaveKeychain() {
 }
 
 QString whereSecretsGo() {
+    const Credentials given = credentialsFromEnvironment();
+    if (!given.paystackKey.isEmpty() || !given.databasePassword.isEmpty()) {
+        return fill("%1 is set, and comes before anything saved for this shop.",
+                    given.paystackKey.isEmpty() ? "CHARGEONCE_DB_PASSWORD" : "PAYSTACK_SECRET_KEY") +
+               (mayHaveKeychain() ? " What you type is kept in this desktop's keychain." : "");
+    }
     return mayHaveKeychain()
                ? "The key and the password are kept in this desktop's keychain."
                : "This desktop has no keychain, so the key and the password are asked for at each "

@@ -140,6 +140,11 @@ Profile readProfile(const QString& path, const QByteArray& content) {
         failAt(path, document["workspace"]["url"].node()->source(),
                "workspace.url cannot be \"shop\" on MySQL. Remove it to use a local file.");
     }
+    if (profile.workspaceUrl && profile.workspaceUrl->place() == profile.shopUrl.place()) {
+        failAt(path, document["workspace"]["url"].node()->source(),
+               "workspace.url is the shop's own database. Remove it, then run install to move the workspace "
+               "there.");
+    }
     if (profile.name.trimmed().isEmpty()) {
         profile.name = QFileInfo(path).completeBaseName();
     }

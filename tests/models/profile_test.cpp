@@ -108,6 +108,7 @@ private slots:
         row("[webhooks]\nendpoint = 'shop.example/hook'", "must be a whole URL");
         row("[webhooks]\nendpoint = 'https://a:hunter2@shop.example'", "holds a password");
         row("[workspace]\nurl = 'mysql://a@127.0.0.1/b'", "MySQL cannot hold a workspace");
+        row("[workspace]\nurl = 'sqlite:///srv/shop.db'", "the shop's own database");
         QTest::newRow("no url") << "name = 'x'" << "has no shop.url";
         QTest::newRow("password") << "shop.url = 'postgres://a:hunter2@127.0.0.1/b'"
                                   << "CHARGEONCE_DB_PASSWORD";
