@@ -77,7 +77,7 @@ PageReader onceMirrored(const PageReader& reader) {
 } // namespace
 
 std::vector<TableColumn> alertColumns() {
-    return {{"Alert", 0, Strong}, {"Severity", 112}, {"Amount", 132, Figure}};
+    return {{"Alert", 0, Strong}, {"Severity", 104}, {"Amount", 124, Figure}};
 }
 
 PageReader alertReader(const AlertFilter& filter) {
@@ -87,8 +87,8 @@ PageReader alertReader(const AlertFilter& filter) {
 }
 
 std::vector<TableColumn> orderColumns() {
-    return {{"Order", 80, Strong}, {"Reference", 0, Code},  {"Customer"},
-            {"Status", 112},       {"Amount", 120, Figure}, {"Created", 116, Muted}};
+    return {{"Order", 90, Strong}, {"Reference", 150, Code}, {"Customer"},
+            {"Status", 112},       {"Amount", 116, Figure},  {"Created", 112, Muted}};
 }
 
 PageReader orderReader(const OrderFilter& filter) {
@@ -98,7 +98,7 @@ PageReader orderReader(const OrderFilter& filter) {
 }
 
 std::vector<TableColumn> markerColumns() {
-    return {{"Event", 170, Strong}, {"Reference", 0, Code}, {"Event id", 0, Code}, {"Processed", 130, Muted}};
+    return {{"Event", 190, Strong}, {"Reference", 0, Code}, {"Event id", 0, Code}, {"Processed", 130, Muted}};
 }
 
 PageReader markerReader(const QString& search) {

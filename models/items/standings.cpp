@@ -93,7 +93,7 @@ Standing standingOf(const SourceHealth& source, Moment now) {
     if (!source.readAt) {
         return {source.activity.isEmpty() ? "Waiting" : "Working", Tone::Info};
     }
-    const QString age = durationText(std::max(now - *source.readAt, Duration::zero())) + " ago";
+    const QString age = now - *source.readAt < 10s ? "Just now" : durationText(now - *source.readAt) + " ago";
     return {age, source.isFresh(now) ? Tone::Good : Tone::Warning};
 }
 

@@ -189,7 +189,7 @@ private slots:
         m_shop->paystack.setOutage(true);
         window().openShop(m_shop->setup());
         EVENTUALLY(visible<Banner>("outage") && says("Could not check"));
-        QVERIFY(!says("None"));
+        QCOMPARE(m_person->visible("owedTotal")->accessibleName(), "Owed to customers: —. Not known yet");
         for (const char* page : {"Overview", "Alerts", "Lookup", "Orders", "Webhooks", "Keys", "Verify"}) {
             m_person->click(fill("go%1", page));
             EVENTUALLY(!says("Reading the"));
@@ -248,7 +248,7 @@ private slots:
         window().openShop(m_shop->setup());
         m_person->click("goAlerts");
         EVENTUALLY(says("<i>ref</i>_again"));
-        m_person->click("lookUp");
+        m_person->click("nextStep");
         EVENTUALLY(visible<QLabel>("lookupVerdict") && says("<b>bold</b>@example.com"));
         m_person->click("goKeys");
         EVENTUALLY(says("Hit rates need the gateway") && says("<i>ref</i>"));

@@ -27,7 +27,8 @@ QString percentText(double share) {
 }
 
 QString countsText(const KeyCounts& counts) {
-    QString text = fill("%1 · %2 missed", counted(counts.hits, "hit"), groupedText(counts.misses));
+    QString text = fill("%1 · %2 %3", counted(counts.hits, "hit"), groupedText(counts.misses),
+                        counts.misses == 1 ? "miss" : "misses");
     if (counts.conflicts > 0) {
         text += " · " + counted(counts.conflicts, "conflict");
     }

@@ -22,7 +22,9 @@ Facts::Facts(QTimeZone zone) : m_zone(std::move(zone)), m_grid(new QGridLayout(t
 void Facts::add(const QString& label, const CellValue& value, TextStyle style) {
     if (!textOf(value, m_zone).isEmpty()) {
         const int row = m_grid->count() / 2;
-        m_grid->addWidget(makeLabel(label, TextStyle::Muted), row, 0, Qt::AlignTop);
+        const bool isBadge = std::holds_alternative<Standing>(value);
+        m_grid->addWidget(makeLabel(label, TextStyle::Muted), row, 0,
+                          isBadge ? Qt::AlignVCenter : Qt::AlignTop);
         m_grid->addWidget(makeValue(value, m_zone, style), row, 1);
     }
 }

@@ -56,15 +56,19 @@ QPushButton* makeNextStepButton(const Finding& finding, Navigator& navigator, Bu
     return button;
 }
 
-QWidget* makeFindingCards(const std::vector<Finding>& findings, Navigator& navigator) {
+QWidget* makeFindingCards(const std::vector<Finding>& findings, const QString& headline,
+                          Navigator& navigator) {
     auto* cards = new QWidget;
     QVBoxLayout* column = makeColumn(cards, theme::wideGap);
     ButtonKind kind = ButtonKind::Primary;
     for (const Finding& finding : findings | std::views::take(mostCards)) {
         QVBoxLayout* words = makeColumn();
-        words->addWidget(new Badge(labelOf(finding.kind), toneOf(finding.severity)));
-        words->addWidget(makeParagraph(finding.advice.verdict, TextStyle::Strong));
-        words->addWidget(makeParagraph(finding.advice.nextStep, TextStyle::Muted));
+        const bool isHeadline = finding.advice.verdict == headline;
+        if (!isHeadline) {
+            words->addWidget(new Badge(labelOf(finding.kind), toneOf(finding.severity)));
+        }
+        words->addWidget(makeParagraph(isHeadline ? "Next step" : finding.advice.verdict, TextStyle::Strong));
+        words->addWidget(makeParagraph(finding.advice.nextStep));
         QHBoxLayout* row = makeRow(nullptr, theme::padding);
         row->addLayout(words, 1);
         // Whoever reads these cards has looked the customer up already.

@@ -67,13 +67,16 @@ private:
     bool m_goesOn;
 };
 
-QWidget* makeEvent(const TimelineEvent& event, const QTimeZone& zone, bool goesOn) {
+QWidget* makeEvent(const TimelineEvent& event, const QTimeZone& zone, bool namesReference, bool goesOn) {
     QHBoxLayout* heading = makeRow();
     heading->addWidget(makeParagraph(event.title, TextStyle::Strong), 1);
     if (event.amount) {
         heading->addWidget(makeLabel(toText(*event.amount)), 0, Qt::AlignTop);
     }
     QStringList caption{event.at ? localText(*event.at, zone) : "Time not recorded"};
+    if (namesReference && !event.reference.isEmpty()) {
+        caption.append(event.reference.text());
+    }
     if (!event.detail.isEmpty()) {
         caption.append(event.detail);
     }
@@ -98,10 +101,15 @@ QWidget* makeTimeline(const std::vector<TimelineEvent>& events, const QTimeZone&
     QPushButton* earlier = makeButton({}, "earlierEvents", ButtonKind::Quiet);
     column->addWidget(earlier, 0, Qt::AlignLeft);
 
+    std::set<Reference> references;
+    for (const TimelineEvent& event : events) {
+        references.insert(event.reference);
+    }
+    references.erase(Reference());
     const auto showEarlier = [=, hidden = std::make_shared<std::size_t>(events.size())] {
         for (std::size_t added = 0; added < eventsAtATime && *hidden > 0; ++added) {
             const bool goesOn = *hidden < events.size();
-            column->insertWidget(1, makeEvent(events[--*hidden], zone, goesOn));
+            column->insertWidget(1, makeEvent(events[--*hidden], zone, references.size() > 1, goesOn));
         }
         earlier->setText(fill("Show earlier events (%1)", *hidden));
         earlier->setVisible(*hidden > 0);

@@ -47,7 +47,8 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     const Cell& cell = m_model.cellAt(index);
     const ColumnStyle style = m_model.columns().at(static_cast<std::size_t>(index.column())).style;
     const Qt::Alignment side = style == ColumnStyle::Figure ? Qt::AlignRight : Qt::AlignLeft;
-    QRect inner = option.rect.adjusted(theme::wideGap, 0, side == Qt::AlignRight ? -theme::wideGap : 0, -1);
+    QRect inner = option.rect.adjusted(index.column() == 0 ? theme::pageMargin : theme::wideGap, 0,
+                                       side == Qt::AlignRight ? -theme::wideGap : 0, -1);
 
     painter->save();
     drawBackground(*painter, option, index);

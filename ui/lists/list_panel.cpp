@@ -19,7 +19,7 @@ ListPanel::ListPanel(Workers& workers, std::vector<TableColumn> columns, const Q
     auto* footer = new QWidget;
     footer->setFixedHeight(theme::rowHeight);
     QHBoxLayout* footerRow = makeRow(footer);
-    footerRow->setContentsMargins(theme::wideGap, 0, theme::tightGap, 0);
+    footerRow->setContentsMargins(theme::pageMargin, 0, theme::tightGap, 0);
     footerRow->addWidget(m_count, 1);
     footerRow->addWidget(m_more);
     footerRow->addWidget(m_toTop);
@@ -69,6 +69,10 @@ void ListPanel::refresh() {
 }
 
 void ListPanel::showEvent(QShowEvent* /*event*/) {
+    // The row chosen while nobody was looking may no longer be the first.
+    if (!std::exchange(m_hasBeenShown, true)) {
+        m_table->startOver();
+    }
     m_model->refresh();
 }
 
@@ -94,7 +98,7 @@ void ListPanel::showState() {
     m_toTop->setVisible(m_model->hasRowsAbove());
     m_more->setVisible(hasMore && m_model->endsWithEmptyPage());
     if (m_model->hasRowsAbove()) {
-        m_count->setText(fill("Older %1s", m_noun));
+        m_count->setText(fill("%1, further down the list", counted(rows, m_noun)));
     } else {
         m_count->setText(rows == 0 ? QString() : (hasMore ? "First " : "") + counted(rows, m_noun));
     }

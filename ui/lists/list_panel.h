@@ -58,6 +58,7 @@ private:
     QPushButton* m_toTop;
     QPushButton* m_more;
     bool m_isReaderNew = false;
+    bool m_hasBeenShown = false;
     Placeholder m_empty;
     QString m_waitingDetail;
     std::optional<Failure> m_waitingFailure;

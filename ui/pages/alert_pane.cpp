@@ -250,6 +250,7 @@ void AlertPane::addNote() {
     }
     change([note](Session& session, AlertId id) { addAlertNote(session, id, note); },
            [this, note] {
+               scrollToEndOnRebuild();
                if (m_note->text().trimmed() == note) {
                    m_note->clear();
                }

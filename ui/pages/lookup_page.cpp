@@ -38,9 +38,9 @@ LookupPage::LookupPage(ShopWatch& watch, Navigator& navigator)
 
     QVBoxLayout* top = makeColumn(nullptr, 0);
     addPageHeading(top, "Lookup", "Was this customer charged twice?")->addWidget(m_busy);
-    QHBoxLayout* problems = addFilterRow(top);
-    problems->addWidget(m_problem);
     top->addWidget(makeDivider());
+    m_problem->makeEdgeToEdge();
+    top->addWidget(m_problem);
     addAbove(top);
     m_busy->hide();
     states().showEmpty(
@@ -129,7 +129,7 @@ QLayout* LookupPage::makeMainColumn(const LookupResult& result) {
     QVBoxLayout* column = makeColumn(nullptr, theme::padding);
     column->addLayout(opening);
     if (!result.findings.empty()) {
-        column->addWidget(makeFindingCards(result.findings, m_navigator));
+        column->addWidget(makeFindingCards(result.findings, verdict.headline, m_navigator));
     }
     if (!result.timeline.empty()) {
         column->addWidget(makeSection("Timeline", makeTimeline(result.timeline, m_watch.zone())));

@@ -19,7 +19,7 @@
 namespace chargeonce {
 namespace {
 
-constexpr int kindsPerRow = 4;
+constexpr int kindsPerRow = 5;
 
 /// The shop's own currency comes first.
 QStringList figuresOf(std::vector<Money> sums, Currency usual) {
@@ -43,7 +43,7 @@ OverviewPage::OverviewPage(ShopWatch& watch, Navigator& navigator)
       m_notCheckedLines(makeColumn()), m_kinds(new Card("Open alerts by kind")), m_kindRows(new QGridLayout) {
     m_notChecked->setObjectName("notChecked");
     m_notChecked->body()->addLayout(m_notCheckedLines);
-    m_kindRows->setSpacing(theme::tightGap);
+    m_kindRows->setSpacing(theme::gap);
     m_kinds->body()->addLayout(m_kindRows);
 
     // One grid, so that the cards below line up with the totals above.
@@ -139,13 +139,14 @@ void OverviewPage::showKinds(const AlertTotals& totals) {
         if (count == 0) {
             continue;
         }
-        QPushButton* button = makeButton({}, codeOf(kind) + "Total", ButtonKind::Row);
+        QPushButton* button = makeButton({}, codeOf(kind) + "Total", ButtonKind::Tile);
         button->setAccessibleName(fill("%1: %2", labelOf(kind), count));
-        QLabel* figure = makeLabel(toText(count), TextStyle::Strong);
-        figure->setMinimumWidth(theme::iconSize);
-        QHBoxLayout* row = makeRow(button, theme::gap, theme::gap);
-        row->addWidget(figure);
+        QLabel* figure = makeLabel(groupedText(count), TextStyle::Strong);
+
+        QHBoxLayout* row = makeRow(button);
+        row->setContentsMargins(theme::wideGap, theme::gap + 2, theme::wideGap, theme::gap + 2);
         row->addWidget(makeElidedLabel(labelOf(kind)), 1);
+        row->addWidget(figure);
         connect(button, &QPushButton::clicked, this,
                 [this, kind] { emit m_navigator.alertsRequested({.kind = kind}); });
         m_kindRows->addWidget(button, m_kindRows->count() / kindsPerRow, m_kindRows->count() % kindsPerRow);

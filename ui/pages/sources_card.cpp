@@ -10,11 +10,15 @@
 namespace chargeonce {
 namespace {
 
-QString remarkOf(const SourceHealth& source) {
+// In the order of `namedSources`.
+constexpr auto purposes = std::to_array({"Orders and processed webhooks.", "Charges, refunds and disputes.",
+                                         "Every order and charge, judged by the rules."});
+
+QString remarkOf(const SourceHealth& source, const QString& purpose) {
     if (source.failure) {
         return source.readAt ? fill("Last read %1.", textOf(TimeSince{*source.readAt}, {})) : "Not read yet.";
     }
-    return source.activity.isEmpty() ? source.note : source.activity;
+    return source.activity.isEmpty() ? fill("%1 %2", purpose, source.note) : source.activity;
 }
 
 } // namespace
@@ -42,8 +46,7 @@ QWidget* makeSourcesCard(ShopWatch& watch) {
             const SourceHealth source = namedSources(watch.health())[position].second;
             const Standing standing = standingOf(source, currentTime());
             badge->setState(standing.label, standing.tone);
-            remark->setText(remarkOf(source));
-            remark->setHidden(remark->text().isEmpty());
+            remark->setText(remarkOf(source, purposes.at(position)));
         };
         QObject::connect(&watch, &ShopWatch::statusChanged, card, update);
         update();

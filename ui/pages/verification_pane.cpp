@@ -17,10 +17,10 @@ namespace {
 QWidget* makeFieldRow(const ComparedField& field, TextStyle style) {
     auto* frame = new QFrame;
     QHBoxLayout* row = makeRow(frame, theme::wideGap);
-    row->setContentsMargins(theme::wideGap, theme::gap, theme::wideGap, theme::gap);
+    row->setContentsMargins(theme::wideGap, theme::tightGap + 1, theme::wideGap, theme::tightGap + 1);
     QLabel* label = makeLabel(field.label, TextStyle::Muted);
     label->setFixedWidth(110);
-    row->addWidget(label, 0, Qt::AlignTop);
+    row->addWidget(label);
     for (const QString& text : {field.atPaystack, field.inShop}) {
         QWidget* value = makeValue(text, {}, style);
         value->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -28,7 +28,7 @@ QWidget* makeFieldRow(const ComparedField& field, TextStyle style) {
     }
     auto* mark = new Badge(field.differs ? labelOf(Agreement::Differs) : QString(), Tone::Danger);
     mark->setFixedWidth(Badge::sizeFor(labelOf(Agreement::Differs)).width());
-    row->addWidget(mark, 0, Qt::AlignTop);
+    row->addWidget(mark);
     if (field.differs) {
         frame->setProperty("role", "banner");
         setTone(frame, Tone::Danger);
@@ -95,7 +95,7 @@ void VerificationPane::render(const Verification& verification) {
     QVBoxLayout* column = rebuild();
     column->addLayout(opening);
     if (!verification.findings.empty()) {
-        column->addWidget(makeFindingCards(verification.findings, m_navigator));
+        column->addWidget(makeFindingCards(verification.findings, verification.summary, m_navigator));
     }
     if (!verification.fields.empty()) {
         column->addWidget(makeComparison(verification.fields));

@@ -9,6 +9,7 @@
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/state_view.h"
 
+#include <QHeaderView>
 #include <QKeyEvent>
 #include <QPlainTextEdit>
 #include <QProgressBar>
@@ -55,6 +56,7 @@ QWidget* VerifyPage::makeInputColumn() {
     buttons->addWidget(m_cancel);
     buttons->addWidget(m_summary, 1);
     QVBoxLayout* form = makeColumn(nullptr, theme::gap, theme::padding);
+    form->setContentsMargins(theme::pageMargin, theme::padding, theme::padding, theme::padding);
     form->addWidget(m_input);
     form->addLayout(buttons);
     form->addWidget(m_progress);
@@ -64,7 +66,6 @@ QWidget* VerifyPage::makeInputColumn() {
     QVBoxLayout* column = makeColumn(side, 0);
     column->addLayout(form);
     column->addWidget(m_table, 1);
-    column->addStretch();
     return side;
 }
 
@@ -99,7 +100,7 @@ void VerifyPage::showProgress() {
     const bool isRunning = m_batch->isRunning();
     const std::size_t total = m_batch->entries().size();
     m_model->setRows(m_batch->rows());
-    m_table->setHidden(total == 0);
+    m_table->horizontalHeader()->setHidden(total == 0);
     m_cancel->setVisible(isRunning);
     m_progress->setVisible(isRunning && total > 1);
     m_progress->setMaximum(static_cast<int>(total));

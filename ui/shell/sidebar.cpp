@@ -9,6 +9,7 @@
 
 #include <QActionGroup>
 #include <QMenu>
+#include <QShortcut>
 
 namespace chargeonce {
 namespace {
@@ -33,7 +34,10 @@ QPushButton* makeAppearanceButton() {
         action->setChecked(name.value == saved);
         group->addAction(action);
     }
-    button->setMenu(menu);
+    // With `setMenu`, the style would drop this button's padding and pull it out of line.
+    QObject::connect(button, &QPushButton::clicked, menu, [button, menu] {
+        menu->popup(button->mapToGlobal(QPoint(0, -menu->sizeHint().height())));
+    });
     return button;
 }
 
@@ -98,8 +102,10 @@ void Sidebar::addPage(const QString& label, const QString& iconName) {
     const int position = static_cast<int>(m_counts.size());
     QPushButton* button = makeEntry(label, "go" + label, iconName);
     button->setCheckable(true);
-    button->setShortcut(QKeySequence(fill("Ctrl+%1", position + 1)));
-    button->setToolTip(button->shortcut().toString(QKeySequence::NativeText));
+    // A button's own shortcut waits for a press animation, and keys typed meanwhile would go astray.
+    const QKeySequence keys(fill("Ctrl+%1", position + 1));
+    new QShortcut(keys, button, button, &QPushButton::click);
+    button->setToolTip(keys.toString(QKeySequence::NativeText));
     m_counts.push_back(makeLabel({}, TextStyle::Caption));
     QHBoxLayout* row = makeRow(button, 0, theme::gap);
     row->addStretch();

@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QScrollArea>
 #include <QScrollBar>
+#include <QTimer>
 
 namespace chargeonce {
 
@@ -31,6 +32,16 @@ QVBoxLayout* DetailPane::rebuild() {
     if (m_scroll->isAncestorOf(QApplication::focusWidget())) {
         m_scroll->setFocus();
     }
+    // New widgets are measured only on the next turn. Until then the old height holds the scroll position.
+    QWidget* content = m_scroll->widget();
+    content->setMinimumHeight(content->height());
+    QTimer::singleShot(std::chrono::milliseconds(1), content, [this, content] {
+        content->setMinimumHeight(0);
+        if (std::exchange(m_showsEndNext, false)) {
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+            m_scroll->verticalScrollBar()->triggerAction(QScrollBar::SliderToMaximum);
+        }
+    });
     clearLayout(m_column);
     m_states->showContent();
     return m_column;
@@ -41,6 +52,7 @@ void DetailPane::addAbove(QLayout* layout) {
 }
 
 void DetailPane::scrollToTop() {
+    m_showsEndNext = false;
     m_scroll->verticalScrollBar()->setValue(0);
 }
 

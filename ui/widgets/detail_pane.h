@@ -27,12 +27,14 @@ protected:
     /// For what stays in place while the pane scrolls.
     void addAbove(QLayout* layout);
     void scrollToTop();
+    void scrollToEndOnRebuild() { m_showsEndNext = true; }
     StateView& states() const { return *m_states; }
 
 private:
     QVBoxLayout* m_column;
     QScrollArea* m_scroll;
     StateView* m_states;
+    bool m_showsEndNext = false;
 };
 
 } // namespace chargeonce
