@@ -169,6 +169,16 @@ private:
                             forWhat, bankAdvice))};
     }
 
+    /// Whether the charge was more than its order needed, rather than a part of the price.
+    bool wasSurplus(const Charge& returned) const {
+        const Sale* sale = saleOf(returned);
+        if (sale == nullptr) {
+            return !returned.holdsMoney();
+        }
+        const auto cost = costOf(sale->orders);
+        return cost && sumOf(sale->paid(), &Charge::credited, cost->currency) > *cost;
+    }
+
     Verdict explain(const Charge& payment) const {
         const Sale* sale = saleOf(payment);
         const Charges alike = filtered(m_charges, [&](const Charge* other) {
@@ -180,7 +190,7 @@ private:
             return saleOf(*other) == sale || saleOf(*other) == nullptr;
         };
         for (const Charge* other : alike) {
-            if (isOwn(other) && other->tookMoney() && other->returned().minor > 0 && payment.holdsMoney()) {
+            if (isOwn(other) && other->returned().minor > 0 && payment.holdsMoney() && wasSurplus(*other)) {
                 return duplicateRefunded(payment, *other);
             }
         }

@@ -1,0 +1,46 @@
+#include "models/core/moment.h"
+#include "tests/support/suite.h"
+
+using namespace chargeonce;
+
+class MomentTest : public QObject {
+    Q_OBJECT
+
+    static QString read(const char* text, const char* zone = "Africa/Lagos") {
+        const auto moment = parseMoment(text, QTimeZone(zone));
+        return moment ? isoText(*moment) : "none";
+    }
+
+private slots:
+    void readsWhatDatabasesPrint() {
+        for (const char* text :
+             {"2026-07-01T09:15:02.000Z", "2026-07-01 10:15:02+01", "2026-07-01 04:45:02.0000001-04:30",
+              "2026-07-01 10:15:02", "2026-07-01 10:15:02 +0100", "1782897302", "1782897302000",
+              "1782897302000000"}) {
+            QCOMPARE(read(text), "2026-07-01T09:15:02.000Z");
+        }
+        QCOMPARE(read("2026-07-01"), "2026-06-30T23:00:00.000Z");
+    }
+
+    void followsAClockChange() {
+        QCOMPARE(read("2026-03-29 00:30:00", "Europe/London"), "2026-03-29T00:30:00.000Z");
+        QCOMPARE(read("2026-03-29 12:00:00", "Europe/London"), "2026-03-29T11:00:00.000Z");
+    }
+
+    void guessesNothing() {
+        for (const char* text :
+             {"", "0", "0000-00-00 00:00:00", "2026-02-30", "01/02/2026", "2026-07-01 25:00", "infinity"}) {
+            QCOMPARE(read(text), "none");
+        }
+    }
+
+    void findsTheGapsInAPeriod() {
+        const auto span = [](int from, int to) { return Period{Moment(from * 1s), Moment(to * 1s)}; };
+        QCOMPARE(gapsIn(span(2, 10), {span(6, 7), span(0, 3), span(12, 14)}),
+                 (std::vector{span(3, 6), span(7, 10)}));
+        QCOMPARE(gapsIn(span(2, 10), {span(0, 5), span(4, 11)}).size(), 0);
+    }
+};
+
+CHARGEONCE_SUITE(MomentTest)
+#include "moment_test.moc"
