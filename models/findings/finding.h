@@ -18,6 +18,9 @@ enum class FindingKind {
     OrphanPayment,
     // Operational alerts: raised and closed by whoever watches their cause, not by the rules.
     DeliveryUnconfirmed,
+    DeliveryFailed,
+    StuckKey,
+    RetryStorm,
 };
 constexpr auto namesOf(FindingKind /*tag*/) {
     using enum FindingKind;
@@ -32,6 +35,9 @@ constexpr auto namesOf(FindingKind /*tag*/) {
         {AmountMismatch, "amount_mismatch", "Wrong amount"},
         {OrphanPayment, "orphan_payment", "Payment with no order"},
         {DeliveryUnconfirmed, "delivery_unconfirmed", "Delivery unconfirmed"},
+        {DeliveryFailed, "delivery_failed", "Delivery failed"},
+        {StuckKey, "stuck_key", "Stuck key"},
+        {RetryStorm, "retry_storm", "Retry storm"},
     });
 }
 constexpr bool isOperational(FindingKind kind) {
@@ -47,7 +53,7 @@ constexpr auto namesOf(Severity /*tag*/) {
 }
 
 /// What the one button under a verdict does.
-enum class NextAction { None, LookUp, Verify, Replay, Fulfill, ConfirmDelivery };
+enum class NextAction { None, LookUp, Verify, Replay, Fulfill, ConfirmDelivery, RetryDelivery, ShowKeys };
 constexpr auto namesOf(NextAction /*tag*/) {
     using enum NextAction;
     return std::to_array<EnumName<NextAction>>({{None, "none", ""},
@@ -55,7 +61,9 @@ constexpr auto namesOf(NextAction /*tag*/) {
                                                 {Verify, "verify", "Verify with Paystack"},
                                                 {Replay, "replay", "Replay webhook"},
                                                 {Fulfill, "fulfill", "Re-run fulfillment"},
-                                                {ConfirmDelivery, "confirm_delivery", "Confirm delivery"}});
+                                                {ConfirmDelivery, "confirm_delivery", "Confirm delivery"},
+                                                {RetryDelivery, "retry_delivery", "Retry delivery"},
+                                                {ShowKeys, "show_keys", "Show keys"}});
 }
 
 struct Advice {

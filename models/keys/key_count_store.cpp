@@ -27,8 +27,9 @@ bool KeyCountStore::isEmpty() {
 
 QStringList KeyCountStore::routes() {
     QStringList routes;
-    m_workspace.connection().query(m_workspace.sql("SELECT DISTINCT route FROM @key_counts"), {},
-                                   [&](const Row& row) { routes.append(row.text(0)); });
+    m_workspace.connection().query(
+        m_workspace.sql("SELECT DISTINCT route FROM @key_counts WHERE route <> ''"), {},
+        [&](const Row& row) { routes.append(row.text(0)); });
     routes.sort();
     return routes;
 }
@@ -54,7 +55,7 @@ KeySeries KeyCountStore::series(Period period, minutes bucketWidth, const QStrin
         m_workspace.sql(
             fill("SELECT epoch_minute / %1, SUM(hits), SUM(misses), SUM(conflicts), SUM(mismatches) "
                  "FROM @key_counts WHERE epoch_minute >= ? AND epoch_minute < ? %2 GROUP BY 1",
-                 width, route.isEmpty() ? "" : "AND route = ?")),
+                 width, route.isEmpty() ? "" : "AND route IN (?, '')")),
         values, [&](const Row& row) {
             const KeyCounts counts{row.integer(1), row.integer(2), row.integer(3), row.integer(4)};
             series.buckets.at(row.integer(0) - first).counts = counts;

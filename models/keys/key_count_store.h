@@ -33,6 +33,8 @@ private:
 class KeyTally {
 public:
     void add(Moment at, const QString& route, const KeyCounts& counts);
+    /// Records that a gateway ran in this minute, which makes a quiet one a zero and not a gap.
+    void markRunning(Moment at) { add(at, {}, {}); }
     /// If the store throws, the counts are kept for the next flush, unless they may have been stored.
     void flush(KeyCountStore store);
 

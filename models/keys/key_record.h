@@ -22,7 +22,9 @@ struct KeyId {
     QString key;
 
     /// "POST /checkout".
-    QString route() const { return method + u' ' + path; }
+    QString route() const { return (method + u' ' + path).trimmed(); }
+    /// "POST /checkout 8e03978e".
+    QString text() const { return (route() + u' ' + key).trimmed(); }
     friend bool operator==(const KeyId&, const KeyId&) = default;
 };
 
@@ -44,6 +46,9 @@ struct KeyRecord {
     std::optional<StoredResponse> response;
     QString note; ///< Why it failed, or why its outcome is unknown, in a sentence.
 
+    /// Another library's key may lack either time.
+    bool hasClaimTime() const { return claimedAt != Moment(); }
+    bool hasExpiry() const { return expiresAt != Moment::max(); }
     KeyState stateAt(Moment now) const { return now >= expiresAt ? KeyState::Expired : storedState; }
     Duration age(Moment now) const { return std::max(now - claimedAt, Duration::zero()); }
     Duration timeLeft(Moment now) const { return std::max(expiresAt - now, Duration::zero()); }

@@ -9,6 +9,11 @@
 namespace chargeonce {
 
 class Session;
+struct Profile;
+
+/// Empty for our own keys. Where the profile names another library's layout, the listing below gives that
+/// library's keys, and this is the sentence to show in place of any rate.
+QString foreignKeysNotice(const Profile& profile);
 
 /// Whether the key guard has ever handled a request for this shop. If not, there are no hit rates, and
 /// `listReferenceKeys` is all there is to show.
@@ -25,5 +30,8 @@ QStringList guardedRoutes(Session& session);
 /// period moves on. An empty `route` stands for all.
 KeySeries readKeySeries(Session& session, Period period, std::chrono::minutes bucketWidth,
                         const QString& route = {});
+/// The same buckets for each route that was counted in the period.
+std::map<QString, KeySeries> readKeySeriesByRoute(Session& session, Period period,
+                                                  std::chrono::minutes bucketWidth);
 
 } // namespace chargeonce

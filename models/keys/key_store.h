@@ -7,14 +7,23 @@
 
 namespace chargeonce {
 
+/// Keys that can be looked at, whoever wrote them.
+class KeyListing {
+public:
+    KeyListing() = default;
+    virtual ~KeyListing() = default;
+    Q_DISABLE_COPY_MOVE(KeyListing)
+
+    /// Most recently claimed first.
+    virtual Page<KeyRecord> list(const KeyFilter& filter, const PageRequest& request, Moment now) = 0;
+    /// Has an entry for every state.
+    virtual std::map<KeyState, std::int64_t> count(Moment now) = 0;
+};
+
 /// Where keys are kept, for one thread at a time. Each change is one atomic compare-and-set, and durable
 /// when it returns. A store decides nothing: when a key may be claimed is the guard's business.
-class KeyStore {
+class KeyStore : public KeyListing {
 public:
-    KeyStore() = default;
-    virtual ~KeyStore() = default;
-    Q_DISABLE_COPY_MOVE(KeyStore)
-
     /// An expired key may or may not still be found.
     virtual std::optional<KeyRecord> find(const KeyId& id) = 0;
     /// Stores the pending `record` if its key is absent, or still has the token and state of `replaced`.
@@ -25,11 +34,6 @@ public:
     virtual bool release(const KeyRecord& seen) = 0;
     /// Deletes up to `limit` of the keys that had expired by then, and gives how many.
     virtual std::int64_t purge(Moment expiredBy, int limit) = 0;
-
-    /// Most recently claimed first.
-    virtual Page<KeyRecord> list(const KeyFilter& filter, const PageRequest& request, Moment now) = 0;
-    /// Has an entry for every state.
-    virtual std::map<KeyState, std::int64_t> count(Moment now) = 0;
 };
 
 /// Purges in batches small enough that a claim never waits long behind one. Gives how many keys went.

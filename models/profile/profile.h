@@ -75,9 +75,21 @@ struct PaystackSettings {
     friend bool operator==(const PaystackSettings&, const PaystackSettings&) = default;
 };
 
+/// Whose keys the store holds. Another library's are only ever read.
+enum class KeyLayout { Own, NodeIdempotency, Powertools, RocketRides };
+constexpr auto namesOf(KeyLayout /*tag*/) {
+    using enum KeyLayout;
+    return std::to_array<EnumName<KeyLayout>>({{Own, "chargeonce", "ChargeOnce"},
+                                               {NodeIdempotency, "node-idempotency", "@node-idempotency"},
+                                               {Powertools, "powertools", "AWS Powertools"},
+                                               {RocketRides, "rocket-rides", "a rocket-rides style table"}});
+}
+
 struct KeySettings {
     QUrl store; ///< Empty for the workspace.
     Duration ttl = 94h;
+    KeyLayout layout = KeyLayout::Own;
+    QString table = "idempotency_keys"; ///< In the shop's database, for `RocketRides`.
 
     friend bool operator==(const KeySettings&, const KeySettings&) = default;
 };

@@ -26,7 +26,11 @@ void takeNextStep(const Finding& finding, Navigator& navigator) {
     case NextAction::Fulfill:
         emit navigator.repairRequested(RepairKind::Rerun, reference);
         break;
+    case NextAction::ShowKeys:
+        emit navigator.keysRequested();
+        break;
     case NextAction::ConfirmDelivery:
+    case NextAction::RetryDelivery:
         emit navigator.alertsRequested({.kind = finding.kind, .search = reference.text()});
         break;
     case NextAction::None:

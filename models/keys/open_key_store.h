@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/keys/key_store.h"
+
+#include <memory>
+
+namespace chargeonce {
+
+class Session;
+
+/// The workspace, or the Redis of `keys.store`, for the session's thread and no longer than its life. Keep
+/// it: it holds a connection, and reconnects by itself. Throws an `Unreachable` failure if the store is down,
+/// and an `Invalid` one if it could lose keys or the profile names another library's layout.
+std::unique_ptr<KeyStore> openKeyStore(Session& session);
+
+} // namespace chargeonce
