@@ -28,3 +28,8 @@ chargeonce_suites(sandbox)
 chargeonce_suites(ui chargeonce_console)
 chargeonce_suites(cli)
 add_dependencies(cli_tests chargeonce-cli)
+
+chargeonce_sources(benchmarks benchmarks)
+add_executable(chargeonce-benchmark EXCLUDE_FROM_ALL ${benchmarks})
+target_link_libraries(chargeonce-benchmark PRIVATE chargeonce_console chargeonce_test_support)
+add_dependencies(chargeonce-benchmark chargeonce-cli)
