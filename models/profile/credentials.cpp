@@ -15,7 +15,9 @@ namespace {
 
 Credentials credentialsFromEnvironment() {
     return {.paystackKey = Secret(qgetenv("PAYSTACK_SECRET_KEY").trimmed()),
-            .databasePassword = Secret(qgetenv("CHARGEONCE_DB_PASSWORD"))};
+            .databasePassword = Secret(qgetenv("CHARGEONCE_DB_PASSWORD")),
+            .webhookSecret = Secret(qgetenv("CHARGEONCE_WEBHOOK_SECRET").trimmed()),
+            .signingSecret = Secret(qgetenv("CHARGEONCE_SIGNING_SECRET").trimmed())};
 }
 
 Mode modeOfKey(const Secret& key) {

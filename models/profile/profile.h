@@ -106,8 +106,18 @@ struct GatewaySettings {
 struct DeliverySettings {
     QUrl url;
     bool statusOnly = false;
+    Duration giveUpAfter = 24h;
 
     friend bool operator==(const DeliverySettings&, const DeliverySettings&) = default;
+};
+
+struct CheckoutSettings {
+    QUrl callbackUrl; ///< The gateway's /callback as a browser reaches it; empty for the dashboard's.
+    QUrl successUrl;
+    QUrl pendingUrl;
+    QUrl failureUrl;
+
+    friend bool operator==(const CheckoutSettings&, const CheckoutSettings&) = default;
 };
 
 struct Profile {
@@ -125,6 +135,7 @@ struct Profile {
     KeySettings keys;
     GatewaySettings gateway;
     DeliverySettings delivery;
+    CheckoutSettings checkout;
 
     /// Where the workspace is, whichever way the profile says so.
     DatabaseUrl workspaceLocation() const;

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/delivery/work_record.h"
+
+namespace chargeonce {
+
+enum class EventId : std::int64_t {};
+
+/// What the gateway does with a stored event.
+enum class Handling { Fulfill, Forward, Keep };
+constexpr auto namesOf(Handling /*tag*/) {
+    return std::to_array<EnumName<Handling>>({{Handling::Fulfill, "fulfill", "Fulfill"},
+                                              {Handling::Forward, "forward", "Forward"},
+                                              {Handling::Keep, "keep", "Store only"}});
+}
+
+struct InboxEvent {
+    EventId id{};
+    QString name; ///< "charge.success".
+    QString markerId;
+    Reference reference;
+    Moment receivedAt;
+    std::int64_t timesReceived = 1;
+    Handling handling = Handling::Keep;
+    WorkProgress progress;
+    /// The least advanced of the deliveries that its charge queued.
+    std::optional<WorkState> delivery;
+
+    friend bool operator==(const InboxEvent&, const InboxEvent&) = default;
+};
+
+struct InboxFilter {
+    std::optional<WorkState> state;
+    QString search; ///< Any part of the event's name, its reference or its marker id.
+};
+
+} // namespace chargeonce
