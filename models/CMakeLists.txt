@@ -7,6 +7,7 @@ find_package(SQLite3 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_library(Hiredis hiredis REQUIRED)
 pkg_check_modules(MariaDB REQUIRED IMPORTED_TARGET libmariadb)
 
 chargeonce_sources(sources .)
@@ -16,7 +17,8 @@ target_precompile_headers(chargeonce_models PRIVATE ${CHARGEONCE_COMMON_HEADERS}
 target_link_libraries(chargeonce_models
   PUBLIC Qt6::Core tl::expected
   PRIVATE Qt6::Network Boost::headers CURL::libcurl OpenSSL::Crypto PkgConfig::MariaDB PostgreSQL::PostgreSQL
-          Qt6Keychain::Qt6Keychain SQLite::SQLite3 simdjson::simdjson tomlplusplus::tomlplusplus)
+          ${Hiredis} Qt6Keychain::Qt6Keychain SQLite::SQLite3 simdjson::simdjson
+          tomlplusplus::tomlplusplus)
 
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/migrations/*.sql)
 qt_add_resources(chargeonce_models migrations PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${migrations})

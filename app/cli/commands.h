@@ -13,6 +13,10 @@ void runScan(Invocation& call, Report& report);
 void runLookup(Invocation& call, Report& report);
 void runVerify(Invocation& call, Report& report);
 
+/// What every command that changes something says before and after.
+void announceMode(Invocation& call, Printout& text);
+void explainPreview(const Invocation& call, Printout& text);
+
 void runFulfill(Invocation& call, Report& report);
 void runReplay(Invocation& call, Report& report);
 
@@ -24,6 +28,8 @@ void runAlertNote(Invocation& call, Report& report);
 void runAlertConfirmDelivery(Invocation& call, Report& report);
 
 void runKeysList(Invocation& call, Report& report);
+void runKeysRelease(Invocation& call, Report& report);
+void runKeysPurge(Invocation& call, Report& report);
 void runAudit(Invocation& call, Report& report);
 void runDemo(Invocation& call, Report& report);
 

@@ -30,19 +30,6 @@ QJsonObject tell(const RepairReport& repair, Invocation& call, Report& report) {
             {"orders", toJson(repair.orders)}};
 }
 
-void announceMode(Invocation& call, Printout& text) {
-    if (call.session().profile().paystack.mode == Mode::Live) {
-        text.line(fill("LIVE MODE: real orders in %1.", call.session().profile().shopUrl.place()));
-    }
-}
-
-void explainPreview(const Invocation& call, Printout& text) {
-    if (!call.has("yes")) {
-        text.gap();
-        text.line("This was a preview, and nothing was changed. Only --yes makes a change.");
-    }
-}
-
 /// The references in the period for which the rules advise a replay.
 std::vector<Reference> lostWebhooks(Invocation& call, Report& report) {
     const ScanRequest request{.period = call.period()};
@@ -69,6 +56,19 @@ std::vector<Reference> lostWebhooks(Invocation& call, Report& report) {
 }
 
 } // namespace
+
+void announceMode(Invocation& call, Printout& text) {
+    if (call.session().profile().paystack.mode == Mode::Live) {
+        text.line(fill("LIVE MODE: real orders in %1.", call.session().profile().shopUrl.place()));
+    }
+}
+
+void explainPreview(const Invocation& call, Printout& text) {
+    if (!call.has("yes")) {
+        text.gap();
+        text.line("This was a preview, and nothing was changed. Only --yes makes a change.");
+    }
+}
 
 void runFulfill(Invocation& call, Report& report) {
     const QString reason = call.reason();

@@ -75,8 +75,8 @@ void runScan(Invocation& call, Report& report) {
     report.text.line(scanned.coverage);
     report.text.list("Not checked:", scanned.notChecked);
     report.needsAttentionIf(!scanned.alerts.empty());
-    if (scanned.paystackFailure) {
-        report.failure = scanned.paystackFailure;
+    if (scanned.paystackFailure || scanned.keyStoreFailure) {
+        report.failure = scanned.paystackFailure ? scanned.paystackFailure : scanned.keyStoreFailure;
         report.status = ExitStatus::NotKnown;
     }
 }

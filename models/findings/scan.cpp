@@ -3,6 +3,7 @@
 #include "models/findings/coverage.h"
 #include "models/findings/scanner.h"
 #include "models/fulfillment/interrupted.h"
+#include "models/keys/key_alerts.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
@@ -60,6 +61,9 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
         scanner.judgeChanges(progress);
     }
 
+    const KeyCheck keys = checkKeys(session);
+    report.notChecked += keys.notChecked;
+    report.keyStoreFailure = keys.failure;
     listAlerts(session, request.period, report);
     report.notChecked += notCheckedIn(session, period);
     if (const QString older = olderOrdersNote(session); !request.period && !older.isEmpty()) {

@@ -18,6 +18,7 @@ struct ScanReport {
     QStringList notChecked;
     QString coverage;                       ///< What was checked, and how fresh it is.
     std::optional<Failure> paystackFailure; ///< Paystack could not be read, or never has been.
+    std::optional<Failure> keyStoreFailure;
 };
 
 ScanReport scan(Session& session, const ScanRequest& request, const Progress& progress = ignoreProgress);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/core/failure.h"
 #include "models/findings/finding.h"
 #include "models/keys/key_record.h"
 
@@ -7,9 +8,13 @@ namespace chargeonce {
 
 class Session;
 
-/// Raises `stuck_key` and `retry_storm`, and closes those whose cause is gone. Gives what it could not check,
-/// in sentences; the alerts about that stay as they are.
-QStringList checkKeys(Session& session, Moment now = currentTime());
+struct KeyCheck {
+    QStringList notChecked;         ///< Sentences. The alerts about these stay as they were.
+    std::optional<Failure> failure; ///< Why the key store could not be read.
+};
+
+/// Raises `stuck_key` and `retry_storm`, and closes those whose cause is gone.
+KeyCheck checkKeys(Session& session, Moment now = currentTime());
 
 /// The keys that an alert with `NextAction::ShowKeys` is about.
 KeyFilter keyFilterOf(const Finding& finding);

@@ -31,11 +31,6 @@ bool isSameRequest(const KeyRecord& held, const KeyRecord& mine) {
     return held.fingerprint == mine.fingerprint && held.credentialsHash == mine.credentialsHash;
 }
 
-/// Whoever ran it has given up, so waiting is of no use.
-bool isOutcomeUnknown(const KeyRecord& held) {
-    return held.storedState == KeyState::Pending && !held.note.isEmpty();
-}
-
 bool mayReplace(const KeyRecord& held, const KeyRecord& mine, const KeyPolicy& policy) {
     switch (held.stateAt(mine.claimedAt)) {
     case KeyState::Expired:
@@ -45,7 +40,7 @@ bool mayReplace(const KeyRecord& held, const KeyRecord& mine, const KeyPolicy& p
         return !held.response && held.fingerprint == mine.fingerprint;
     case KeyState::Pending:
         return policy.rerunAfter && isSameRequest(held, mine) &&
-               (isOutcomeUnknown(held) || held.age(mine.claimedAt) >= *policy.rerunAfter);
+               (held.isOutcomeUnknown() || held.age(mine.claimedAt) >= *policy.rerunAfter);
     case KeyState::Completed:
         break;
     }
@@ -112,7 +107,7 @@ std::optional<GuardedResponse> KeyGuard::claimOrAnswer(KeyRecord& mine, const Ke
             count(mine.id, {.hits = 1});
             return replay(*held->response);
         }
-        if (isOutcomeUnknown(*held) || Steady::now() >= deadline) {
+        if (held->isOutcomeUnknown() || Steady::now() >= deadline) {
             count(mine.id, {.conflicts = 1});
             return problem(GuardOutcome::Conflict, 409, "A request is outstanding for this Idempotency-Key",
                            "The first request with this key has no result yet. Try again with the same key.");
@@ -180,7 +175,7 @@ void KeyGuard::finish(KeyRecord mine, KeyState state, const QString& note,
 }
 
 void KeyGuard::count(const KeyId& id, const KeyCounts& counts) {
-    m_tally.add(m_clock(), id.route(), counts);
+    m_tally.add(m_clock(), id.route(), counts, id.key);
 }
 
 } // namespace chargeonce

@@ -24,10 +24,15 @@ struct KeyId {
     /// "POST /checkout".
     QString route() const { return (method + u' ' + path).trimmed(); }
     /// "POST /checkout 8e03978e".
-    QString text() const { return (route() + u' ' + key).trimmed(); }
+    QString text() const { return route() + u' ' + key; }
+    /// Reads `text`. Only the key can hold a space.
+    static KeyId fromText(const QString& text) {
+        return {text.section(u' ', 0, 0), text.section(u' ', 1, 1), text.section(u' ', 2)};
+    }
     friend bool operator==(const KeyId&, const KeyId&) = default;
 };
 
+/// Another library's may have a status of 0, where it recorded none.
 using StoredResponse = ServerResponse;
 
 /// Names one claim of a key, so that whoever made an earlier one can no longer change it.
@@ -49,6 +54,8 @@ struct KeyRecord {
     /// Another library's key may lack either time.
     bool hasClaimTime() const { return claimedAt != Moment(); }
     bool hasExpiry() const { return expiresAt != Moment::max(); }
+    /// Whoever ran it has given up, so waiting is of no use.
+    bool isOutcomeUnknown() const { return storedState == KeyState::Pending && !note.isEmpty(); }
     KeyState stateAt(Moment now) const { return now >= expiresAt ? KeyState::Expired : storedState; }
     Duration age(Moment now) const { return std::max(now - claimedAt, Duration::zero()); }
     Duration timeLeft(Moment now) const { return std::max(expiresAt - now, Duration::zero()); }
@@ -60,6 +67,10 @@ struct KeyFilter {
     std::optional<KeyState> state;
     QString route;  ///< As `KeyId::route` gives it; empty for all.
     QString search; ///< The start of a key.
+
+    bool matches(const KeyId& id) const {
+        return (route.isEmpty() || id.route() == route) && id.key.startsWith(search.trimmed());
+    }
 };
 
 } // namespace chargeonce

@@ -1,5 +1,6 @@
 #include "models/keys/key_reports.h"
 
+#include "models/core/collections.h"
 #include "models/keys/key_count_store.h"
 #include "models/keys/open_key_store.h"
 #include "models/session/session.h"
@@ -15,19 +16,27 @@ QString foreignKeysNotice(const Profile& profile) {
 }
 
 bool hasGuardedTraffic(Session& session) {
-    return !KeyCountStore(session.workspace()).isEmpty() || !listKeys(session, {}, {.limit = 1}).rows.empty();
+    const KeySettings& keys = session.profile().keys;
+    return keys.layout != KeyLayout::Own || !keys.store.isEmpty() ||
+           !KeyCountStore(session.workspace()).isEmpty() || !listKeys(session, {}, {.limit = 1}).rows.empty();
 }
 
 Page<KeyRecord> listKeys(Session& session, const KeyFilter& filter, const PageRequest& request) {
-    return openKeyStore(session)->list(filter, request, currentTime());
+    return openKeyListing(session)->list(filter, request, currentTime());
 }
 
 std::map<KeyState, std::int64_t> countKeys(Session& session) {
-    return openKeyStore(session)->count(currentTime());
+    return openKeyListing(session)->count(currentTime());
 }
 
 QStringList guardedRoutes(Session& session) {
-    return KeyCountStore(session.workspace()).routes();
+    if (session.profile().keys.layout == KeyLayout::Own) {
+        return KeyCountStore(session.workspace()).routes();
+    }
+    QStringList routes = toTexts(
+        distinct(pluck(listKeys(session, {}, {}).rows, [](const KeyRecord& key) { return key.id.route(); })));
+    routes.removeAll(QString());
+    return routes;
 }
 
 KeySeries readKeySeries(Session& session, Period period, std::chrono::minutes bucketWidth,
@@ -37,12 +46,16 @@ KeySeries readKeySeries(Session& session, Period period, std::chrono::minutes bu
 
 std::map<QString, KeySeries> readKeySeriesByRoute(Session& session, Period period,
                                                   std::chrono::minutes bucketWidth) {
+    KeyCountStore store(session.workspace());
+    const auto totals = store.totalsByRoute(period);
+    std::vector<std::pair<QString, KeyCounts>> busiest(totals.begin(), totals.end());
+    std::ranges::stable_sort(busiest, std::greater(), [](const auto& route) {
+        return route.second.hits + route.second.misses + route.second.conflicts + route.second.mismatches;
+    });
+    busiest.resize(std::min(busiest.size(), mostRouteSeries));
     std::map<QString, KeySeries> byRoute;
-    for (const QString& route : guardedRoutes(session)) {
-        if (KeySeries series = readKeySeries(session, period, bucketWidth, route);
-            series.total != KeyCounts()) {
-            byRoute[route] = std::move(series);
-        }
+    for (const auto& route : busiest) {
+        byRoute[route.first] = store.series(period, bucketWidth, route.first);
     }
     return byRoute;
 }

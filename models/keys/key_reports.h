@@ -15,22 +15,24 @@ struct Profile;
 /// library's keys, and this is the sentence to show in place of any rate.
 QString foreignKeysNotice(const Profile& profile);
 
-/// Whether the key guard has ever handled a request for this shop. If not, there are no hit rates, and
-/// `listReferenceKeys` is all there is to show.
+/// Whether a gateway has ever run for this shop, or the profile says where its keys are. If not, there are no
+/// hit rates, and `listReferenceKeys` is all there is to show.
 bool hasGuardedTraffic(Session& session);
 
 /// Most recently claimed first.
 Page<KeyRecord> listKeys(Session& session, const KeyFilter& filter, const PageRequest& request);
-/// Has an entry for every state.
+/// Has an entry for every state; or none for another library's keys, which would all have to be read.
 std::map<KeyState, std::int64_t> countKeys(Session& session);
 
-/// The routes that have been counted, in alphabetical order.
+/// The routes that have been counted, in alphabetical order. For another library, those of its first page.
 QStringList guardedRoutes(Session& session);
 /// Buckets are whole minutes wide and start on multiples of their width, so they keep their place as the
 /// period moves on. An empty `route` stands for all.
 KeySeries readKeySeries(Session& session, Period period, std::chrono::minutes bucketWidth,
                         const QString& route = {});
-/// The same buckets for each route that was counted in the period.
+
+constexpr std::size_t mostRouteSeries = 20;
+/// The same buckets for each of the period's busiest routes.
 std::map<QString, KeySeries> readKeySeriesByRoute(Session& session, Period period,
                                                   std::chrono::minutes bucketWidth);
 

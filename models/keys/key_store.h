@@ -16,7 +16,7 @@ public:
 
     /// Most recently claimed first.
     virtual Page<KeyRecord> list(const KeyFilter& filter, const PageRequest& request, Moment now) = 0;
-    /// Has an entry for every state.
+    /// Has an entry for every state; or none for another library's keys, which would all have to be read.
     virtual std::map<KeyState, std::int64_t> count(Moment now) = 0;
 };
 
@@ -35,6 +35,11 @@ public:
     /// Deletes up to `limit` of the keys that had expired by then, and gives how many.
     virtual std::int64_t purge(Moment expiredBy, int limit) = 0;
 };
+
+/// One line each. HTTP allows no line break in a header and no colon in its name.
+QByteArray packedHeaders(const HeaderList& headers);
+HeaderList unpackedHeaders(const QByteArray& lines);
+std::map<KeyState, std::int64_t> noKeysInAnyState();
 
 /// Purges in batches small enough that a claim never waits long behind one. Gives how many keys went.
 std::int64_t purgeExpiredKeys(KeyStore& store, Moment expiredBy, int batchSize = 500);

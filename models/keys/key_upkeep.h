@@ -7,11 +7,9 @@ namespace chargeonce {
 
 class Session;
 
-constexpr Duration countsKeptFor = 35 * 24h;
-
 struct PurgeReport {
-    std::int64_t keys = 0;     ///< Redis drops its own as they expire, and those are not counted.
-    std::int64_t counters = 0; ///< Rows older than `countsKeptFor`.
+    std::int64_t keys = 0;
+    std::int64_t counters = 0;
 };
 
 /// Deletes expired keys and old counters, in small batches.

@@ -12,5 +12,7 @@ class Session;
 /// it: it holds a connection, and reconnects by itself. Throws an `Unreachable` failure if the store is down,
 /// and an `Invalid` one if it could lose keys or the profile names another library's layout.
 std::unique_ptr<KeyStore> openKeyStore(Session& session);
+/// Those keys, or the other library's that `keys.layout` names.
+std::unique_ptr<KeyListing> openKeyListing(Session& session);
 
 } // namespace chargeonce

@@ -7,25 +7,6 @@ const QString columns = "method, path, key_text, token, state, fingerprint, cred
                         "expires_at, finished_at, note, response_status, response_headers, response_body";
 const QString isKey = "key_text = ? AND method = ? AND path = ?";
 
-/// One line each. HTTP allows no line break in a header and no colon in its name.
-QByteArray packed(const HeaderList& headers) {
-    QByteArray lines;
-    for (const auto& [name, value] : headers) {
-        lines += name + ':' + value + '\n';
-    }
-    return lines;
-}
-
-HeaderList unpacked(const QByteArray& lines) {
-    HeaderList headers;
-    for (const QByteArray& line : lines.split('\n')) {
-        if (const qsizetype colon = line.indexOf(':'); colon >= 0) {
-            headers.emplace_back(line.left(colon), line.mid(colon + 1));
-        }
-    }
-    return headers;
-}
-
 KeyState stateOf(const QString& code) {
     return fromCode<KeyState>(code).value_or(KeyState::Pending);
 }
@@ -41,7 +22,7 @@ KeyRecord readKey(const Row& row) {
                      .finishedAt = row.optionalMoment(9),
                      .note = row.text(10)};
     if (!row.isNull(11)) {
-        record.response = {static_cast<int>(row.integer(11)), unpacked(row.blob(12)), row.blob(13)};
+        record.response = {static_cast<int>(row.integer(11)), unpackedHeaders(row.blob(12)), row.blob(13)};
     }
     return record;
 }
@@ -85,7 +66,7 @@ bool WorkspaceKeyStore::claim(const KeyRecord& record, const std::optional<KeyRe
 bool WorkspaceKeyStore::finish(const KeyRecord& record) {
     Values values(3, std::nullopt);
     if (const auto& response = record.response) {
-        values = {response->status, packed(response->headers), response->body};
+        values = {response->status, packedHeaders(response->headers), response->body};
     }
     values.insert(values.end(), {codeOf(record.storedState), record.finishedAt, record.note, record.id.key,
                                  record.id.method, record.id.path, record.token});
@@ -125,10 +106,7 @@ Page<KeyRecord> WorkspaceKeyStore::list(const KeyFilter& filter, const PageReque
 }
 
 std::map<KeyState, std::int64_t> WorkspaceKeyStore::count(Moment now) {
-    std::map<KeyState, std::int64_t> counts;
-    for (const auto& name : namesOf(KeyState{})) {
-        counts[name.value] = 0;
-    }
+    std::map<KeyState, std::int64_t> counts = noKeysInAnyState();
     m_workspace.connection().query(
         m_workspace.sql("SELECT CASE WHEN expires_at <= ? THEN 'expired' ELSE state END, COUNT(*) "
                         "FROM @keys GROUP BY 1"),

@@ -133,10 +133,12 @@ QUrl readBaseUrl(const Setting& setting) {
 }
 
 QUrl readStoreUrl(const Setting& setting) {
+    static const QRegularExpression database(R"(\A(/[0-9]*)?\z)");
     const QString text = readText(setting);
     QUrl url(text, QUrl::StrictMode);
     refuseLogin(url);
-    if (!text.isEmpty() && (!url.isValid() || url.scheme() != u"redis" || url.host().isEmpty())) {
+    if (!text.isEmpty() && (!url.isValid() || url.scheme() != u"redis" || url.host().isEmpty() ||
+                            url.hasQuery() || !database.match(url.path()).hasMatch())) {
         refuse(R"(must be a Redis URL, such as "redis://127.0.0.1:6379".)");
     }
     return url;
@@ -199,6 +201,9 @@ Setting written(Currency currency) {
 }
 Setting written(Duration duration) {
     return writeDuration(duration);
+}
+Setting written(KeyLayout layout) {
+    return codeOf(layout);
 }
 Setting written(Mode mode) {
     return codeOf(mode);
@@ -285,6 +290,8 @@ std::vector<ProfileKey> listKeys() {
         key("matching.ignore_references", readList, matching, &MatchingSettings::ignoredReferences),
         key("keys.store", readStoreUrl, &Profile::keys, &KeySettings::store),
         key("keys.ttl", readDuration, &Profile::keys, &KeySettings::ttl),
+        key("keys.layout", readChoice<KeyLayout>, &Profile::keys, &KeySettings::layout),
+        key("keys.table", readText, &Profile::keys, &KeySettings::table),
         key("gateway.listen", readAddress, gateway, &GatewaySettings::listen),
         key("gateway.upstream", readWebUrl, gateway, &GatewaySettings::upstream),
         key("gateway.forward_url", readWebUrl, gateway, &GatewaySettings::forwardUrl),

@@ -2,6 +2,7 @@
 #include "models/findings/coverage.h"
 #include "models/findings/scanner.h"
 #include "models/fulfillment/interrupted.h"
+#include "models/keys/key_alerts.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/session/watch.h"
@@ -44,6 +45,7 @@ public:
         }
         m_chores.push_back({[this] { rereadLikelyToChange(); }, 1s, 100});
         m_chores.push_back({[this] { tidy(); }, 20s});
+        m_chores.push_back({[this] { m_keysNotChecked = checkKeys(m_session).notChecked; }, 1s, 15});
     }
 
     void run() {
@@ -116,7 +118,7 @@ private:
         }
         m_board.update([&](Health& health) {
             health.rules = {.readAt = paystack.readAt, .note = m_olderOrders};
-            health.notChecked = *m_notChecked;
+            health.notChecked = *m_notChecked + m_keysNotChecked;
         });
     }
 
@@ -129,6 +131,7 @@ private:
     std::int64_t m_alertsRevision = -1;
     std::optional<Moment> m_describedCopy;
     std::optional<QStringList> m_notChecked;
+    QStringList m_keysNotChecked;
     QString m_olderOrders;
     QString m_replicaNote;
 };

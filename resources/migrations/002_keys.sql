@@ -28,3 +28,10 @@ CREATE TABLE @key_counts (
   mismatches BIGINT NOT NULL,
   PRIMARY KEY (epoch_minute, route)
 );
+CREATE TABLE @key_repeats (
+  epoch_minute BIGINT NOT NULL,
+  route TEXT NOT NULL,
+  key_text TEXT NOT NULL,
+  repeats BIGINT NOT NULL,
+  PRIMARY KEY (epoch_minute, route, key_text)
+);

@@ -1,6 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/records.h"
+#include "models/keys/key_release.h"
 #include "models/keys/key_reports.h"
+#include "models/keys/key_upkeep.h"
 #include "models/keys/reference_keys.h"
 
 #include <ranges>
@@ -24,6 +26,22 @@ void reportHitRate(Session& session, Moment now, Report& report) {
                           : "No hits or misses in the last 24 hours.");
 }
 
+bool hasStatus(const KeyRecord& key) {
+    return key.response && key.response->status != 0;
+}
+
+QJsonObject keyJson(const KeyRecord& key, Moment now) {
+    return {{"key", key.id.key},
+            {"method", key.id.method},
+            {"path", key.id.path},
+            {"state", codeOf(key.stateAt(now))},
+            {"claimed_at", key.hasClaimTime() ? toJson(key.claimedAt) : QJsonValue()},
+            {"expires_at", key.hasExpiry() ? toJson(key.expiresAt) : QJsonValue()},
+            {"fingerprint", key.fingerprint},
+            {"response_status", hasStatus(key) ? key.response->status : QJsonValue()},
+            {"note", toJson(key.note)}};
+}
+
 bool listGuardedKeys(Session& session, const KeyFilter& filter, int limit, Report& report) {
     const Moment now = currentTime();
     const Page<KeyRecord> page = listKeys(session, filter, {.limit = limit});
@@ -31,22 +49,20 @@ bool listGuardedKeys(Session& session, const KeyFilter& filter, int limit, Repor
     std::vector<QStringList> rows;
     for (const KeyRecord& key : page.rows) {
         const KeyState state = key.stateAt(now);
-        keys.append(QJsonObject{{"key", key.id.key},
-                                {"method", key.id.method},
-                                {"path", key.id.path},
-                                {"state", codeOf(state)},
-                                {"claimed_at", toJson(key.claimedAt)},
-                                {"expires_at", toJson(key.expiresAt)},
-                                {"fingerprint", key.fingerprint},
-                                {"response_status", key.response ? key.response->status : QJsonValue()},
-                                {"note", toJson(key.note)}});
-        rows.push_back({key.id.key, key.id.route(), labelOf(state), durationText(key.age(now)),
-                        state == KeyState::Expired ? QString() : durationText(key.timeLeft(now)),
-                        key.fingerprint.left(12), key.response ? toText(key.response->status) : QString(),
-                        key.note});
+        keys.append(keyJson(key, now));
+        rows.push_back(
+            {key.id.key, key.id.route(), labelOf(state),
+             key.hasClaimTime() ? durationText(key.age(now)) : QString(),
+             state == KeyState::Expired || !key.hasExpiry() ? QString() : durationText(key.timeLeft(now)),
+             key.fingerprint.left(12), hasStatus(key) ? toText(key.response->status) : QString(), key.note});
     }
-    report.json = {{"source", "guard"}, {"keys", keys}};
-    reportHitRate(session, now, report);
+    if (const QString notice = foreignKeysNotice(session.profile()); notice.isEmpty()) {
+        report.json = {{"source", "guard"}, {"keys", keys}};
+        reportHitRate(session, now, report);
+    } else {
+        report.json = {{"source", codeOf(session.profile().keys.layout)}, {"keys", keys}, {"note", notice}};
+        report.text.line(notice);
+    }
     report.text.table({{"Key"},
                        {"Route"},
                        {"State"},
@@ -94,9 +110,11 @@ void runKeysList(Invocation& call, Report& report) {
     const auto state =
         call.has("state") ? std::optional(chosen<KeyState>("state", call.value("state"))) : std::nullopt;
     const QString search = call.value("search");
+    const QString route = call.value("route");
     const bool hasMore =
-        hasGuardedTraffic(call.session())
-            ? listGuardedKeys(call.session(), {.state = state, .search = search}, limit, report)
+        hasGuardedTraffic(call.session()) || !route.isEmpty()
+            ? listGuardedKeys(call.session(), {.state = state, .route = route, .search = search}, limit,
+                              report)
             : listReferences(call, {.state = state, .search = search}, limit, report);
     report.json["has_more"] = hasMore;
     if (report.json["keys"].toArray().isEmpty()) {
@@ -105,15 +123,33 @@ void runKeysList(Invocation& call, Report& report) {
     printIfMore(hasMore, report.text);
 }
 
-void runAudit(Invocation& call, Report& report) {
-    const PageRequest request{.limit = call.limit()};
-    const Page<AuditEntry> page = call.session().audit().list(call.value("search"), request);
-    report.json = {{"entries", toJson(page.rows)}, {"has_more", page.next.has_value()}};
-    if (page.rows.empty()) {
-        report.text.line(call.has("search") ? "No audit entry matches." : "The audit log is empty.");
-    }
-    printAuditEntries(page.rows, call.zone(), report.text);
-    printIfMore(page.next.has_value(), report.text);
+void runKeysRelease(Invocation& call, Report& report) {
+    const QString reason = call.reason();
+    const KeyId id{call.arguments()[0].toUpper(), call.arguments()[1], call.arguments()[2]};
+    announceMode(call, report.text);
+    const bool isPreview = !call.has("yes");
+    const ReleaseReport release =
+        isPreview ? previewRelease(call.session(), id) : releaseKey(call.session(), id, reason);
+    const bool wouldAct = isPreview && release.outcome == ReleaseOutcome::Released;
+    report.json = {{"outcome", wouldAct ? "would_release" : codeOf(release.outcome)},
+                   {"preview", isPreview},
+                   {"summary", release.summary},
+                   {"steps", QJsonArray::fromStringList(release.steps)},
+                   {"warnings", QJsonArray::fromStringList(release.warnings)},
+                   {"key", release.key ? keyJson(*release.key, currentTime()) : QJsonValue()}};
+    report.text.line(fill("%1: %2", id.text(), wouldAct ? "Can go ahead" : labelOf(release.outcome)));
+    report.text.line(release.summary);
+    report.text.list("It will:", wouldAct ? release.steps : QStringList());
+    report.text.list("Note:", release.warnings);
+    explainPreview(call, report.text);
+    report.needsAttentionIf(release.outcome != ReleaseOutcome::Released);
+}
+
+void runKeysPurge(Invocation& call, Report& report) {
+    const PurgeReport purged = purgeKeys(call.session());
+    report.json = {{"keys", qint64{purged.keys}}, {"counters", qint64{purged.counters}}};
+    report.text.line(fill("Purged %1 and %2.", counted(purged.keys, "expired key"),
+                          counted(purged.counters, "old counter")));
 }
 
 } // namespace chargeonce::cli

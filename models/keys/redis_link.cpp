@@ -1,0 +1,172 @@
+#include "models/keys/redis_link.h"
+
+#include "models/core/collections.h"
+
+#include <hiredis/hiredis.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+namespace chargeonce {
+namespace {
+
+constexpr int defaultPort = 6379;
+/// A running server can be reconfigured.
+constexpr Duration checkInterval = 1min;
+
+RedisReply copied(const redisReply& reply) {
+    RedisReply copy{.isNil = reply.type == REDIS_REPLY_NIL,
+                    .number = reply.integer,
+                    .bytes = QByteArray(reply.str, static_cast<qsizetype>(reply.len))};
+    for (const redisReply* item : std::span(reply.element, reply.elements)) {
+        copy.items.push_back(copied(*item));
+    }
+    return copy;
+}
+
+QByteArray formatted(const RedisCommand& command) {
+    auto words = pluck(command, [](const QByteArray& word) { return word.constData(); });
+    const auto sizes =
+        pluck(command, [](const QByteArray& word) { return static_cast<std::size_t>(word.size()); });
+    char* bytes = nullptr;
+    const auto size =
+        redisFormatCommandArgv(&bytes, static_cast<int>(words.size()), words.data(), sizes.data());
+    if (size < 0) {
+        throw std::bad_alloc();
+    }
+    const std::unique_ptr<char, void (*)(char*)> owner(bytes, redisFreeCommand);
+    return {bytes, size};
+}
+
+/// hiredis would write without MSG_NOSIGNAL, and a dropped connection would then end the program.
+bool sendAll(int socket, QByteArrayView bytes) {
+    while (!bytes.isEmpty()) {
+        const ssize_t sent = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR) {
+            return false;
+        }
+        bytes = bytes.sliced(std::max<ssize_t>(sent, 0));
+    }
+    return true;
+}
+
+} // namespace
+
+void RedisLink::Close::operator()(redisContext* context) const {
+    redisFree(context);
+}
+
+void RedisLink::fail(FailureKind kind, const QString& problem) {
+    m_context.reset();
+    throw Failure(kind, fill("The key store at %1:%2 %3", m_options.url.host(),
+                             m_options.url.port(defaultPort), problem));
+}
+
+void RedisLink::failWithServerError(const QString& error) {
+    if (error.startsWith(u"NOAUTH") || error.startsWith(u"WRONGPASS")) {
+        fail(FailureKind::Invalid, "refused the login. Set CHARGEONCE_REDIS_PASSWORD to its password.");
+    }
+    // Some servers quote the command that they refuse, and that may have been AUTH.
+    const QString told = error.section(", with args", 0, 0);
+    const bool isOurSetup =
+        error.startsWith(u"NOPERM") || error.startsWith(u"ERR AUTH") || error.startsWith(u"ERR DB index");
+    fail(isOurSetup ? FailureKind::Invalid : FailureKind::Unreachable,
+         fill("answered \"%1\". Check the server, keys.store and CHARGEONCE_REDIS_PASSWORD.", told));
+}
+
+/// An idle connection has nothing to read, unless the server has closed it.
+bool RedisLink::hasDropped() const {
+    pollfd watched{.fd = m_context->fd, .events = POLLIN};
+    return poll(&watched, 1, 0) != 0;
+}
+
+void RedisLink::connect() {
+    const QUrl& url = m_options.url;
+    const timeval limit{.tv_sec = m_options.silenceLimit / 1s,
+                        .tv_usec = (m_options.silenceLimit % 1s).count()};
+    m_context.reset(redisConnectWithTimeout(url.host().toUtf8().constData(), url.port(defaultPort), limit));
+    if (!m_context) {
+        throw std::bad_alloc();
+    }
+    if (m_context->err != 0 || redisSetTimeout(m_context.get(), limit) != REDIS_OK ||
+        redisEnableKeepAlive(m_context.get()) != REDIS_OK) {
+        fail(FailureKind::Unreachable,
+             fill("cannot be reached: %1. Check that it runs, and keys.store in the profile.",
+                  static_cast<const char*>(m_context->errstr)));
+    }
+    if (const QByteArray& password = m_options.password.reveal(); !url.userName().isEmpty()) {
+        exchange({{"AUTH", url.userName().toUtf8(), password}}, FailureKind::Unreachable);
+    } else if (!password.isEmpty()) {
+        exchange({{"AUTH", password}}, FailureKind::Unreachable);
+    }
+    if (const QString database = url.path().mid(1); !database.isEmpty()) {
+        exchange({{"SELECT", database.toUtf8()}}, FailureKind::Unreachable);
+    }
+    m_nextCheck = {};
+}
+
+/// Asks INFO, since hosted servers often turn CONFIG off.
+void RedisLink::requireDurableServer() {
+    const QByteArray info = exchange({{"INFO"}}, FailureKind::Unreachable).front().bytes;
+    const auto require = [&](const char* line, FailureKind kind, const QString& problem) {
+        if (!info.contains(QByteArray("\n") + line + '\r')) {
+            fail(kind, problem);
+        }
+    };
+    require("maxmemory_policy:noeviction", FailureKind::Invalid,
+            "may evict keys, and a forgotten key runs twice. Set maxmemory-policy noeviction on it.");
+    require("aof_enabled:1", FailureKind::Invalid,
+            "has no append-only file, so a restart would forget keys. Set appendonly yes on it.");
+    require("role:master", FailureKind::Unreachable, "is a replica. Name the primary in keys.store.");
+    if (info.contains("\ncluster_enabled:1")) {
+        fail(FailureKind::Invalid, "is part of a cluster. Name a single primary in keys.store.");
+    }
+}
+
+void RedisLink::open() {
+    if (!m_context || hasDropped()) {
+        connect();
+    }
+    if (const auto now = std::chrono::steady_clock::now(); m_options.mustKeepKeys && now >= m_nextCheck) {
+        requireDurableServer();
+        m_nextCheck = now + checkInterval;
+    }
+}
+
+std::vector<RedisReply> RedisLink::exchange(const std::vector<RedisCommand>& commands, FailureKind ifLost) {
+    const QString lost = "stopped answering. Check that it runs, and the network.";
+    QByteArray bytes;
+    for (const RedisCommand& command : commands) {
+        bytes += formatted(command);
+    }
+    if (!sendAll(m_context->fd, bytes)) {
+        fail(ifLost, lost);
+    }
+    std::vector<RedisReply> replies;
+    while (replies.size() < commands.size()) {
+        void* received = nullptr;
+        if (redisGetReply(m_context.get(), &received) != REDIS_OK) {
+            fail(ifLost, m_context->err == REDIS_ERR_PROTOCOL
+                             ? "does not speak Redis. Check keys.store in the profile."
+                             : lost);
+        }
+        const std::unique_ptr<redisReply, void (*)(void*)> reply(static_cast<redisReply*>(received),
+                                                                 freeReplyObject);
+        if (reply->type == REDIS_REPLY_ERROR) {
+            failWithServerError(toText(reply->str));
+        }
+        replies.push_back(copied(*reply));
+    }
+    return replies;
+}
+
+std::vector<RedisReply> RedisLink::readAll(const std::vector<RedisCommand>& commands) {
+    open();
+    return exchange(commands, FailureKind::Unreachable);
+}
+
+RedisReply RedisLink::change(const RedisCommand& command) {
+    open();
+    return exchange({command}, FailureKind::OutcomeUnknown).front();
+}
+
+} // namespace chargeonce
