@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs clang-format, shellcheck and clang-tidy on the files given, or on the whole project.
+# Runs clang-format, shellcheck, ESLint and clang-tidy on the files given, or on the whole project.
 set -euo pipefail
 
 root=$(realpath "$(dirname "$0")/..")
@@ -10,7 +10,7 @@ done
 cd "$root"
 packaging/install-packages.sh build test lint
 if (($# == 0)); then
-    mapfile -t files < <(find .ci app models packaging tests ui -type f 2>/dev/null | sort)
+    mapfile -t files < <(find .ci app models packaging resources tests ui -type f 2>/dev/null | sort)
 fi
 
 readonly build=build/debug
@@ -35,6 +35,8 @@ prepare_tidy() {
 status=0
 matching '\.(cpp|h)$' | xargs -r clang-format-19 --dry-run --Werror || status=1
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck || status=1
+# Debian's own Node.js knows where Debian keeps ESLint's modules; another build must be told.
+matching '\.js$' | NODE_PATH=/usr/share/nodejs xargs -r eslint || status=1
 if [[ -n $(matching '\.cpp$') ]]; then
     prepare_tidy
     matching '\.cpp$' | xargs -P "$(nproc)" -n 1 packaging/tidy-file.sh "$database" || status=1

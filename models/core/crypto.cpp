@@ -1,5 +1,6 @@
 #include "models/core/crypto.h"
 
+#include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 
@@ -18,6 +19,10 @@ QByteArray hmacSha512(const Secret& key, QByteArrayView message) {
          reinterpret_cast<const unsigned char*>(message.data()), message.size(),
          reinterpret_cast<unsigned char*>(digest.data()), nullptr);
     return digest;
+}
+
+bool isSameSecret(QByteArrayView left, QByteArrayView right) {
+    return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
 }
 
 } // namespace chargeonce

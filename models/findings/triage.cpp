@@ -1,6 +1,7 @@
 #include "models/findings/triage.h"
 
 #include "models/core/collections.h"
+#include "models/delivery/outbox.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
@@ -27,6 +28,7 @@ void record(Session& session, AlertId id, const char* action, const QString& rea
         throw Failure(FailureKind::Refused, "This alert has been resolved in the meantime.");
     }
     if (state == AlertState::Closed) {
+        Outbox(session.workspace()).markDeliveredByHand(alert.finding.orderIds);
         session.alerts().close({id});
     } else if (state) {
         session.alerts().setState(id, *state);

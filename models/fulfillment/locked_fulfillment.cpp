@@ -1,7 +1,11 @@
 #include "models/fulfillment/locked_fulfillment.h"
 
 #include "models/core/collections.h"
+#include "models/delivery/outbox.h"
+#include "models/findings/scanner.h"
 #include "models/paystack/webhook_event.h"
+#include "models/session/session.h"
+#include "models/webhooks/routing.h"
 
 #include <QUuid>
 
@@ -129,8 +133,13 @@ private:
 
 } // namespace
 
-Eligibility fulfillLocked(Shop& shop, const ShopTraits& traits, const Charge& charge, const QByteArray& json,
-                          Evidence evidence) {
+Eligibility fulfillLocked(Session& session, const Charge& charge, const QByteArray& json, Evidence evidence) {
+    Shop& shop = session.shop();
+    const ShopTraits traits = traitsOf(session);
+    const bool queues = queuesDeliveries(session.profile());
+    if (queues) {
+        session.workspace(); // Brings the outbox's table up to date before any lock is held.
+    }
     const auto tiedOrders = [&] {
         const Ties ties = tie(evidence, traits);
         const Sale* sale = ties.saleOf(charge.reference);
@@ -156,6 +165,9 @@ Eligibility fulfillLocked(Shop& shop, const ShopTraits& traits, const Charge& ch
         ShopWriter writer(shop, charge, json);
         for (const Order& order : eligibility.due) {
             writer.markFulfilled(order);
+            if (queues) {
+                Outbox(Workspace(shop.connection())).add(order, charge);
+            }
         }
         writer.recordMarker();
         transaction.commit();

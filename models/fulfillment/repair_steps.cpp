@@ -1,11 +1,29 @@
 #include "models/fulfillment/repair_steps.h"
 
 #include "models/core/collections.h"
+#include "models/delivery/outbox.h"
 #include "models/findings/account_check.h"
 #include "models/findings/scanner.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
+namespace {
+
+Advice deliveryAdvice(const OrderId& order, const Reference& reference, bool isQueued) {
+    if (isQueued) {
+        return {fill("Order %1 is marked paid. Its delivery is queued.", order),
+                "Fulfillment was re-run. This alert closes once the shop accepts the delivery.",
+                "Check that the gateway is running. If you deliver by hand instead, confirm it here first: "
+                "that stops the queued delivery.",
+                NextAction::ConfirmDelivery, reference};
+    }
+    return {fill("Order %1 is marked paid. Deliver it by hand.", order),
+            "Fulfillment was re-run. That changes the status and ships nothing, and the shop's own handler "
+            "now skips this order.",
+            "Deliver the order, then confirm it here.", NextAction::ConfirmDelivery, reference};
+}
+
+} // namespace
 
 RepairPlan planRepair(Session& session, const Reference& reference) {
     if (!session.shop().layout().orders().amount) {
@@ -87,21 +105,23 @@ void raiseUnconfirmedDelivery(Session& session, const Reference& reference,
         return;
     }
     const Moment now = currentTime();
-    session.alerts().raise(pluck(orders, [&](const Order& order) {
-        return Finding{.kind = FindingKind::DeliveryUnconfirmed,
-                       .anchor = order.id.text(),
-                       .severity = Severity::High,
-                       .amount = order.total.value_or(Money()),
-                       .orderIds = {order.id},
-                       .references = {reference},
-                       .customer = order.email,
-                       .span = {now, now},
-                       .advice = {fill("Order %1 is marked paid. Deliver it by hand.", order.id),
-                                  "Fulfillment was re-run. That changes the status and ships nothing, and "
-                                  "the shop's own handler now skips this order.",
-                                  "Deliver the order, then confirm it here.", NextAction::ConfirmDelivery,
-                                  reference}};
-    }));
+    Transaction transaction(session.workspace().connection());
+    for (const Order& order : orders) {
+        // A running gateway may have delivered it already, and would then never close the alert.
+        const auto delivery = Outbox(session.workspace()).lockState(order.id);
+        if (delivery != WorkState::Done) {
+            session.alerts().raise({{.kind = FindingKind::DeliveryUnconfirmed,
+                                     .anchor = order.id.text(),
+                                     .severity = Severity::High,
+                                     .amount = order.total.value_or(Money()),
+                                     .orderIds = {order.id},
+                                     .references = {reference},
+                                     .customer = order.email,
+                                     .span = {now, now},
+                                     .advice = deliveryAdvice(order.id, reference, delivery.has_value())}});
+        }
+    }
+    transaction.commit();
 }
 
 } // namespace chargeonce

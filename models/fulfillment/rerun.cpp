@@ -2,10 +2,10 @@
 
 #include "models/core/collections.h"
 #include "models/findings/rule_parts.h"
-#include "models/findings/scanner.h"
 #include "models/fulfillment/locked_fulfillment.h"
 #include "models/fulfillment/repair_steps.h"
 #include "models/session/session.h"
+#include "models/webhooks/routing.h"
 
 namespace chargeonce {
 namespace {
@@ -30,7 +30,9 @@ RepairPlan planRerun(Session& session, const Reference& reference) {
     if (layout.markers() && !isRecorded(*plan.found.charge, plan.found.evidence.markers)) {
         plan.report.steps.append("Record the webhook as processed, so that a late one is ignored.");
     }
-    if (!session.profile().delivery.statusOnly) {
+    if (queuesDeliveries(session.profile())) {
+        plan.report.steps.append("Queue its delivery, for the gateway to send.");
+    } else if (!session.profile().delivery.statusOnly) {
         plan.report.warnings.append("Changing the status ships nothing. Deliver the order by hand; an alert "
                                     "stays open until you confirm it.");
     }
@@ -46,8 +48,7 @@ RepairReport previewRerun(Session& session, const Reference& reference) {
 RepairReport rerunFulfillment(Session& session, const Reference& reference, const QString& reason) {
     requireReason(reason);
     return carryOut(session, planRerun(session, reference), fulfillAction, reason, [&](RepairPlan& plan) {
-        plan.eligibility = fulfillLocked(session.shop(), traitsOf(session), *plan.found.charge,
-                                         plan.found.json, plan.found.evidence);
+        plan.eligibility = fulfillLocked(session, *plan.found.charge, plan.found.json, plan.found.evidence);
         RepairReport& report = plan.report;
         report.outcome = plan.eligibility.outcome;
         report.summary = plan.eligibility.explanation;

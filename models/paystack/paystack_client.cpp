@@ -5,6 +5,9 @@
 #include "models/paystack/reply_parser.h"
 #include "models/profile/credentials.h"
 
+#include <QJsonDocument>
+#include <QJsonObject>
+
 namespace chargeonce {
 namespace {
 
@@ -96,6 +99,11 @@ void PaystackClient::awaitTurn(Endpoint endpoint) {
     }
 }
 
+HttpRequest PaystackClient::requestFor(const QString& target) const {
+    return {.url = QUrl(m_settings.baseUrl.toString(QUrl::StripTrailingSlash) + target),
+            .headers = {"Authorization: Bearer " + m_key.reveal(), "Accept: application/json"}};
+}
+
 HttpResponse PaystackClient::get(Endpoint endpoint, const QString& path, const Query& query) {
     QStringList pairs;
     for (const auto& [name, value] : query) {
@@ -103,10 +111,7 @@ HttpResponse PaystackClient::get(Endpoint endpoint, const QString& path, const Q
             pairs.append(name + '=' + encoded(value));
         }
     }
-    const HttpRequest request{
-        .url = QUrl(m_settings.baseUrl.toString(QUrl::StripTrailingSlash) + path +
-                    (pairs.isEmpty() ? "" : '?' + pairs.join('&'))),
-        .headers = {"Authorization: Bearer " + m_key.reveal(), "Accept: application/json"}};
+    const HttpRequest request = requestFor(path + (pairs.isEmpty() ? "" : '?' + pairs.join('&')));
     int tries = 0;
     for (int refusals = 0;;) {
         awaitTurn(endpoint);
@@ -264,6 +269,43 @@ void PaystackClient::addReturns(Charge& charge) {
     };
     charge.refunds = ownOnly(listAll("/refund", query, parseRefundList));
     charge.disputes = ownOnly(listAll("/dispute", query, parseDisputeList));
+}
+
+std::optional<CheckoutLink> PaystackClient::initialize(const CheckoutRequest& checkout) {
+    QJsonObject fields{{"reference", checkout.reference.text()},
+                       {"amount", qint64{checkout.amount.minor}},
+                       {"currency", checkout.amount.currency.code()},
+                       {"email", checkout.email.text()},
+                       {"metadata", QJsonObject{{"order_id", checkout.orderId.text()}}}};
+    if (!checkout.callbackUrl.isEmpty()) {
+        fields.insert("callback_url", checkout.callbackUrl.toString(QUrl::FullyEncoded));
+    }
+    HttpRequest request = requestFor("/transaction/initialize");
+    request.headers.append("Content-Type: application/json");
+    request.body = QJsonDocument(fields).toJson(QJsonDocument::Compact);
+    request.deadline = initializeDeadline;
+    // This is the shop's checkout: it is counted, so that other work yields to it, and Paystack alone limits
+    // it.
+    m_pacer->reserve(Endpoint::General, m_priority, Clock::now());
+    const HttpResponse response = m_http.send(request);
+    m_pacer->observe(Endpoint::General, rateReportOf(response), Clock::now());
+    if (response.status / 100 == 4) {
+        const auto error = parseError(response.body);
+        if (error &&
+            (error->code == u"duplicate_reference" || error->message.startsWith("Duplicate Transaction"))) {
+            return std::nullopt;
+        }
+        failOn(response, m_key);
+    }
+    const auto link = attempt([&] {
+        const QByteArray data = memberOf(response.body, "data");
+        return CheckoutLink{memberOf(data, "authorization_url"), memberOf(data, "access_code")};
+    });
+    if (response.status != 200 || !link || !link->url.startsWith("http")) {
+        throw Failure(FailureKind::OutcomeUnknown,
+                      fill("Paystack answered HTTP %1 with no checkout link.", response.status));
+    }
+    return *link;
 }
 
 } // namespace chargeonce

@@ -24,6 +24,21 @@ struct ChargePage {
     Moment serverTime;
 };
 
+struct CheckoutRequest {
+    Reference reference;
+    Money amount;
+    Email email;
+    OrderId orderId;
+    QUrl callbackUrl; ///< Empty for the one in Paystack's dashboard.
+};
+
+struct CheckoutLink {
+    QString url;
+    QString accessCode;
+};
+
+constexpr Duration initializeDeadline = 15s;
+
 /// The one way to Paystack, for one thread at a time. Reads are paced, and tried again after a 429 or a
 /// passing fault. A refused key throws an `Invalid` failure, and anything else `Unreachable`.
 class PaystackClient {
@@ -45,9 +60,14 @@ public:
     /// Fills in the charge's refunds and disputes.
     void addReturns(Charge& charge);
 
+    /// Sent at most once, and never kept waiting for the rate limit. Empty if Paystack already has the
+    /// reference. After any failure but `OutcomeUnknown`, Paystack has not taken it.
+    std::optional<CheckoutLink> initialize(const CheckoutRequest& checkout);
+
 private:
     using Query = std::vector<std::pair<QString, QString>>;
 
+    HttpRequest requestFor(const QString& target) const;
     HttpResponse get(Endpoint endpoint, const QString& path, const Query& query = {});
     void awaitTurn(Endpoint endpoint);
     std::optional<VerifiedCharge> getCharge(Endpoint endpoint, const QString& path);

@@ -27,6 +27,21 @@ Reference transactionReference(const QByteArray& data) {
                                                  : memberOf(data, "transaction_reference"));
 }
 
+std::optional<ReturnNotice> returnNoticeIn(const QString& name, const QByteArray& data) {
+    const auto amountIn = [&](std::string_view member) {
+        const auto amount = parseMinorUnits(memberOf(data, member).toStdString(), AmountUnit::Minor);
+        return amount > 0 ? amount : std::nullopt;
+    };
+    if (name.startsWith(u"refund.")) {
+        return ReturnNotice{.amountMinor = amountIn("amount"), .status = name.section('.', 1)};
+    }
+    if (name.startsWith(u"charge.dispute.")) {
+        return ReturnNotice{DisputeId{memberOf(data, "id").toULongLong()}, amountIn("refund_amount"),
+                            memberOf(data, "status"), memberOf(data, "resolution")};
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 WebhookEvent parseWebhookEvent(const QByteArray& body) {
@@ -45,6 +60,7 @@ WebhookEvent parseWebhookEvent(const QByteArray& body) {
     const bool hasObject = data.startsWith('{');
     event.markerId = markerIdFor(event.name, hasObject ? memberOf(data, "id") : QByteArray(), body);
     event.reference = hasObject ? transactionReference(data) : Reference();
+    event.returned = hasObject ? returnNoticeIn(event.name, data) : std::nullopt;
     return event;
 }
 

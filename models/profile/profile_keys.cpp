@@ -298,6 +298,11 @@ std::vector<ProfileKey> listKeys() {
         key("gateway.metrics_listen", readOptionalAddress, gateway, &GatewaySettings::metricsListen),
         key("delivery.url", readWebUrl, &Profile::delivery, &DeliverySettings::url),
         key("delivery.status_only", readFlag, &Profile::delivery, &DeliverySettings::statusOnly),
+        key("delivery.give_up_after", readDuration, &Profile::delivery, &DeliverySettings::giveUpAfter),
+        key("checkout.callback_url", readWebUrl, &Profile::checkout, &CheckoutSettings::callbackUrl),
+        key("checkout.success_url", readWebUrl, &Profile::checkout, &CheckoutSettings::successUrl),
+        key("checkout.pending_url", readWebUrl, &Profile::checkout, &CheckoutSettings::pendingUrl),
+        key("checkout.failure_url", readWebUrl, &Profile::checkout, &CheckoutSettings::failureUrl),
     };
 }
 

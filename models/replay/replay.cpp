@@ -4,6 +4,7 @@
 #include "models/findings/rule_parts.h"
 #include "models/fulfillment/repair_steps.h"
 #include "models/paystack/webhook_event.h"
+#include "models/paystack/webhook_signature.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
@@ -70,11 +71,12 @@ QString likelyCause(const RepairPlan& plan, int status) {
 void sendAndJudge(Session& session, RepairPlan& plan) {
     const QByteArray body = R"({"event":"charge.success","data":)" + plan.found.json + '}';
     const QByteArray signature = webhookSignature(session.setup().credentials.paystackKey, body);
-    const auto response = attempt([&] {
-        return HttpClient().send({session.profile().webhooks.endpoint,
-                                  {"Content-Type: application/json", "x-paystack-signature: " + signature},
-                                  body});
-    });
+    QList<QByteArray> headers{"Content-Type: application/json", "x-paystack-signature: " + signature};
+    if (const Secret& secret = session.setup().credentials.webhookSecret; !secret.isEmpty()) {
+        headers.append("Paystack-Signature: " + timedWebhookSignature(secret, body, currentTime()));
+    }
+    const auto response =
+        attempt([&] { return HttpClient().send({session.profile().webhooks.endpoint, headers, body}); });
     if (!response && response.error().kind() != FailureKind::OutcomeUnknown) {
         throw Failure(response.error().kind(),
                       fill("Nothing was sent: %1 Check webhooks.endpoint.", response.error().message()));

@@ -24,6 +24,8 @@ public:
     /// Charges of the given customers or cards, initialised in the period.
     std::vector<TransactionId> madeBy(const std::vector<Email>& emails, const QStringList& signatures,
                                       Period period);
+    /// Adds the stored refunds and disputes, also to charges that are not stored.
+    void attachReturns(std::vector<Charge>& charges);
 
     /// Every change to a charge, its refunds or its disputes gives it the next revision.
     struct Changes {
@@ -45,7 +47,6 @@ public:
 private:
     std::vector<Charge> select(const QString& condition, const Values& values);
     std::vector<TransactionId> selectIds(const QString& statement, const Values& values);
-    void attachReturns(std::vector<Charge>& charges);
     void write(const std::vector<Charge>& charges);
     void writeHints(const std::vector<Charge>& charges);
 

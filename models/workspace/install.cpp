@@ -62,7 +62,9 @@ QStringList tablesOf(const Workspace& workspace) {
 
 bool hasHistory(const Workspace& workspace) {
     return workspace.connection()
-        .integer(workspace.sql("SELECT 1 FROM @audit UNION ALL SELECT 1 FROM @keys LIMIT 1"))
+        .integer(workspace.sql("SELECT 1 FROM @audit UNION ALL SELECT 1 FROM @keys UNION ALL SELECT 1 "
+                               "FROM @webhook_events UNION ALL SELECT 1 FROM @deliveries UNION ALL SELECT 1 "
+                               "FROM @checkouts LIMIT 1"))
         .has_value();
 }
 

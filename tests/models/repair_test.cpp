@@ -100,8 +100,7 @@ private slots:
         shop.put(m_open);
         Session session(shop.setup);
         const auto fulfill = [&] {
-            return fulfillLocked(session.shop(), traitsOf(session), m_paid, "{}", {{m_open}, {m_paid}})
-                .outcome;
+            return fulfillLocked(session, m_paid, "{}", {{m_open}, {m_paid}}).outcome;
         };
         {
             const Transaction elsewhere(shop.database.connection());

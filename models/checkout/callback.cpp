@@ -1,0 +1,75 @@
+#include "models/findings/scanner.h"
+#include "models/fulfillment/gateway_fulfillment.h"
+#include "models/session/session.h"
+#include "models/webhooks/payment_endpoints.h"
+#include "models/webhooks/routing.h"
+
+#include <QUrlQuery>
+
+namespace chargeonce {
+namespace {
+
+constexpr qsizetype longestReference = 200;
+
+enum class Payment { Paid, Pending, Failed };
+constexpr auto namesOf(Payment /*tag*/) {
+    return std::to_array<EnumName<Payment>>(
+        {{Payment::Paid, "paid", "Your payment was received. Thank you."},
+         {Payment::Pending, "pending", "Your payment is being confirmed. Please do not pay again."},
+         {Payment::Failed, "failed", "The payment was not completed."}});
+}
+
+Payment settle(Session& session, const Reference& reference) {
+    const auto verified = session.paystack().verify(reference);
+    if (!verified || !verified->charge.tookMoney()) {
+        return verified && verified->charge.isInFlight() ? Payment::Pending : Payment::Failed;
+    }
+    Charge charge = verified->charge;
+    if (!gatewayFulfills(session.profile())) {
+        return charge.status == u"success" ? Payment::Paid : Payment::Pending;
+    }
+    const Evidence evidence = evidenceAround(session, charge);
+    RepairOutcome outcome =
+        checkEligibility(reference, &evidence.charges.front(), evidence, traitsOf(session)).outcome;
+    if (outcome == RepairOutcome::Fulfilled) {
+        session.paystack().addReturns(charge);
+        outcome = fulfillUnattended(session, charge, verified->json).outcome;
+    }
+    // Money was taken, so even a refusal must not invite a second payment.
+    return isDone(outcome) ? Payment::Paid : Payment::Pending;
+}
+
+QUrl pageFor(const CheckoutSettings& pages, Payment payment) {
+    if (payment == Payment::Paid) {
+        return pages.successUrl;
+    }
+    return payment == Payment::Pending ? pages.pendingUrl : pages.failureUrl;
+}
+
+} // namespace
+
+ServerResponse handleCallback(Session& session, const ServerRequest& request) {
+    const QUrlQuery query(QString::fromUtf8(request.query));
+    const Reference reference(
+        query.queryItemValue(query.hasQueryItem("reference") ? "reference" : "trxref", QUrl::FullyDecoded));
+    if (reference.isEmpty() || reference.text().size() > longestReference) {
+        return problemResponse(400, "No reference", "The address needs ?reference=, as Paystack adds it.");
+    }
+    const auto settled = attempt([&] { return settle(session, reference); });
+    if (!settled) {
+        qWarning("callback: %s", qUtf8Printable(settled.error().message()));
+    }
+    const Payment payment = settled.value_or(Payment::Pending);
+    QUrl page = pageFor(session.profile().checkout, payment);
+    if (page.isEmpty()) {
+        return {200,
+                {{"Content-Type", "text/plain; charset=utf-8"}, {"Cache-Control", "no-store"}},
+                labelOf(payment).toUtf8() + '\n'};
+    }
+    page.setQuery(
+        (page.hasQuery() ? page.query(QUrl::FullyEncoded) + '&' : QString()) +
+        fill("reference=%1&status=%2", QString(QUrl::toPercentEncoding(reference.text())), codeOf(payment)));
+    return {303, {{"Location", page.toEncoded()}, {"Cache-Control", "no-store"}}, {}};
+}
+
+} // namespace chargeonce

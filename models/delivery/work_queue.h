@@ -1,0 +1,55 @@
+#pragma once
+
+#include "models/delivery/work_record.h"
+#include "models/workspace/workspace.h"
+
+namespace chargeonce {
+
+/// Work that a dead process held is taken up again this long after its lease was last renewed.
+constexpr Duration leaseLength = 8s;
+
+/// The right to make one attempt.
+struct Lease {
+    std::int64_t id = 0;
+    std::int64_t number = 0;
+    Moment tryingSince;
+};
+
+struct AttemptResult {
+    WorkState state = WorkState::Waiting; ///< `Waiting` asks for another attempt.
+    QString outcome;
+    QString detail;
+};
+
+/// Doubles from a second up to a quarter of an hour. `jitter`, from 0 to 1, takes off up to half.
+Duration retryPause(std::int64_t failedAttempts, double jitter);
+
+/// The rows of one table as work that any number of processes share. Leases use each process's own clock.
+class WorkQueue {
+public:
+    static constexpr auto progressColumns = "state, tries, outcome, due_at";
+    static WorkProgress readProgress(const Row& row, int firstColumn);
+
+    /// `condition` narrows what `claim` takes.
+    WorkQueue(Workspace workspace, QString table, QString condition = "1 = 1")
+        : m_workspace(workspace), m_table(std::move(table)), m_condition(std::move(condition)) {}
+
+    /// Takes the row that has been due longest, and records that an attempt began.
+    std::optional<Lease> claim(Moment now = currentTime());
+    void renew(const Lease& lease);
+    /// Records the result. A late finisher changes the row only to report success. True if it changed.
+    bool finish(const Lease& lease, const AttemptResult& result);
+    /// Makes a row that is in one of the states due now. True if it was.
+    bool requeue(std::int64_t id, const std::vector<WorkState>& states);
+
+    std::vector<WorkAttempt> attempts(std::int64_t id);
+
+private:
+    QString sql(const QString& statement) const;
+
+    Workspace m_workspace;
+    QString m_table;
+    QString m_condition;
+};
+
+} // namespace chargeonce
