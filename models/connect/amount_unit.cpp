@@ -2,6 +2,8 @@
 
 #include "models/shop/shop.h"
 
+#include <set>
+
 namespace chargeonce {
 namespace {
 

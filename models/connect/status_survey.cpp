@@ -99,6 +99,7 @@ std::vector<StatusUse> surveyStatuses(Connection& connection, const Profile& pro
         return holdsCodes ? QString() : plainWord(status, orders.status.column);
     };
     std::vector<StatusUse> statuses;
+    statuses.reserve(counts.size());
     for (const auto& [status, count] : counts) {
         statuses.push_back({status, count, stateIn(usualWords(), wordOf(status))});
     }

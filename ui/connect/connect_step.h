@@ -45,12 +45,12 @@ protected:
 
     /// Runs `work(ShopProbe&)` on the draft as it is now, off the GUI thread.
     template <class Work, class Done>
-    Job probe(Work work, Done done) {
+    Job probe(const Work& work, const Done& done) {
         const auto onThread = [setup = m_draft.setup, work](JobContext& context) {
             ShopProbe shop(setup, context.cancellation);
             return std::invoke(work, shop);
         };
-        return m_draft.pool.run(this, onThread, std::move(done));
+        return m_draft.pool.run(this, onThread, done);
     }
 
 private:

@@ -1,5 +1,6 @@
 #include "ui/connect/form_parts.h"
 
+#include <QEvent>
 #include <QScrollArea>
 
 namespace chargeonce {
