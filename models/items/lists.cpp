@@ -22,7 +22,7 @@ TableRow alertRow(const Alert& alert) {
     const Finding& finding = alert.finding;
     const bool hasAmount = finding.amount.currency != Currency();
     const QString state = alert.state == AlertState::New ? QString() : labelOf(alert.state) + " · ";
-    return {toText(static_cast<std::int64_t>(alert.id)),
+    return {alertKey(alert.id),
             {{labelOf(finding.kind), state + subjectOf(finding)},
              {alert.isOpen() ? standingOf(finding.severity) : standingOf(alert.state)},
              {hasAmount ? CellValue(finding.amount) : CellValue(), TimeSince{finding.span.to}}}};
@@ -78,6 +78,10 @@ PageReader onceMirrored(const PageReader& reader) {
 
 std::vector<TableColumn> alertColumns() {
     return {{"Alert", 0, Strong}, {"Severity", 104}, {"Amount", 124, Figure}};
+}
+
+QString alertKey(AlertId id) {
+    return toText(static_cast<std::int64_t>(id));
 }
 
 PageReader alertReader(const AlertFilter& filter) {

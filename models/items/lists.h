@@ -11,6 +11,7 @@ namespace chargeonce {
 /// `Alert`.
 std::vector<TableColumn> alertColumns();
 PageReader alertReader(const AlertFilter& filter);
+QString alertKey(AlertId id);
 
 /// `Order`.
 std::vector<TableColumn> orderColumns();

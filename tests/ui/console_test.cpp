@@ -10,8 +10,6 @@
 
 #include <QApplication>
 #include <QClipboard>
-#include <QComboBox>
-#include <QDialog>
 #include <QLineEdit>
 #include <QMenu>
 #include <QPlainTextEdit>
@@ -176,12 +174,14 @@ private slots:
         EVENTUALLY(hasBadge("alertStateBadge", "Resolved"));
         EVENTUALLY(says("The handler crashed"));
 
-        visible<QComboBox>("alertKind")->setCurrentIndex(0);
+        m_person->click("openRelated");
         EVENTUALLY(visible<QPushButton>("nextStep") &&
                    visible<QPushButton>("nextStep")->text() == "Confirm delivery");
         QVERIFY(!says("All clear"));
         m_person->click("nextStep");
         confirmWith("Sent by courier");
+        EVENTUALLY(hasBadge("alertStateBadge", "Resolved"));
+        m_person->click("goOverview");
         EVENTUALLY(says("All clear"));
     }
 
@@ -279,7 +279,7 @@ private slots:
         EVENTUALLY(window().windowTitle() == "ChargeOnce");
     }
 
-    void theDemoIsLabelledAndMakesTrouble() {
+    void theDemoMakesTroubleAndTakesAReplay() {
         m_console->openDemo();
         EVENTUALLY(says("SIMULATED") && says("across"));
         m_person->click("goKeys");
@@ -291,6 +291,15 @@ private slots:
         visible<QPushButton>("makeTrouble")->menu()->actions().constFirst()->trigger();
         QVERIFY(visible<Banner>("trouble"));
         EVENTUALLY(rowsOf("alertList").count("Charged twice") > duplicates);
+
+        enter("alertSearch", "lost.webhook@");
+        EVENTUALLY(visible<QPushButton>("nextStep") &&
+                   visible<QPushButton>("nextStep")->text() == "Replay webhook");
+        m_person->click("nextStep");
+        confirmWith("It never arrived");
+        VERIFY_CONTAINS(m_person->said("outcome", Tone::Good), "Fulfilled");
+        m_person->click("close");
+        EVENTUALLY(hasBadge("alertStateBadge", "Resolved"));
     }
 };
 

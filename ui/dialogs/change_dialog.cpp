@@ -8,6 +8,7 @@
 #include "ui/widgets/state_view.h"
 
 #include <QProgressBar>
+#include <QScreen>
 #include <QScrollArea>
 #include <QTimer>
 
@@ -17,6 +18,15 @@ namespace {
 constexpr int contentWidth = 540;
 constexpr int tallestContent = 440;
 
+/// Dims the window behind the dialog.
+QWidget* makeScrim(QWidget* window) {
+    auto* scrim = new QFrame(window);
+    scrim->setProperty("role", "scrim");
+    scrim->resize(window->screen()->virtualSize());
+    scrim->show();
+    return scrim;
+}
+
 } // namespace
 
 ChangeDialog::ChangeDialog(ShopWatch& watch, const QString& action, QWidget* parent)
@@ -24,7 +34,7 @@ ChangeDialog::ChangeDialog(ShopWatch& watch, const QString& action, QWidget* par
       m_body(makeColumn(nullptr, theme::wideGap)), m_progress(makeProgressBar("Working")),
       m_reason(makeField("Reason", "reason", "Kept in the audit log, with your name")),
       m_reasonSection(makeSection("Reason", m_reason)), m_close(makeButton("Cancel", "close")),
-      m_confirm(makeButton(action, "confirm", ButtonKind::Primary)) {
+      m_confirm(makeButton(action, "confirm", ButtonKind::Primary)), m_scrim(makeScrim(parent->window())) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(action);
 
@@ -58,6 +68,18 @@ ChangeDialog::ChangeDialog(ShopWatch& watch, const QString& action, QWidget* par
         setStage(Stage::Changing);
         confirm(m_reason->text().trimmed());
     });
+}
+
+ChangeDialog::~ChangeDialog() {
+    if (m_scrim) {
+        m_scrim->deleteLater();
+    }
+}
+
+void ChangeDialog::resizeEvent(QResizeEvent* event) {
+    QDialog::resizeEvent(event);
+    // It grows when its preview arrives, and would otherwise push its buttons off a small screen.
+    move(parentWidget()->window()->geometry().center() - rect().center());
 }
 
 void ChangeDialog::reject() {

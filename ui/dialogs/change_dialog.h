@@ -19,6 +19,8 @@ class ChangeDialog : public QDialog {
     Q_OBJECT
 
 public:
+    ~ChangeDialog() override;
+
     void reject() override;
 
 protected:
@@ -32,6 +34,7 @@ protected:
     /// `action` is both the title and the button.
     ChangeDialog(ShopWatch& watch, const QString& action, QWidget* parent);
 
+    void resizeEvent(QResizeEvent* event) override;
     virtual void confirm(const QString& reason) = 0;
 
     void setStage(Stage stage);
@@ -54,6 +57,7 @@ private:
     QWidget* m_reasonSection;
     QPushButton* m_close;
     QPushButton* m_confirm;
+    QPointer<QWidget> m_scrim;
 };
 
 } // namespace chargeonce

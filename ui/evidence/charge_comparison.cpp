@@ -11,7 +11,7 @@
 namespace chargeonce {
 namespace {
 
-constexpr int chargesPerRow = 2;
+constexpr int cardsPerRow = 2;
 constexpr std::size_t mostShown = 12;
 
 QWidget* makeChargeCard(const Charge& charge, const QTimeZone& zone, bool isKept) {
@@ -41,24 +41,38 @@ QWidget* makeChargeCard(const Charge& charge, const QTimeZone& zone, bool isKept
     return card;
 }
 
+QWidget* makeOrderCard(const Order& order, const QTimeZone& zone) {
+    auto* card = new Card(fill("Order %1", order.id));
+    card->body()->addWidget(makeOrderFacts(order, zone));
+    card->body()->addStretch();
+    return card;
+}
+
 } // namespace
 
-QWidget* makeChargeComparison(const std::vector<Charge>& charges, const QTimeZone& zone,
-                              const Reference& kept) {
+QWidget* makeChargeComparison(const Evidence& evidence, const QTimeZone& zone, const Reference& kept) {
+    std::vector<QWidget*> cards;
+    for (const Charge& charge : evidence.charges | std::views::take(mostShown)) {
+        cards.push_back(makeChargeCard(charge, zone, charge.reference == kept));
+    }
+    for (const Order& order : evidence.orders | std::views::take(mostShown)) {
+        cards.push_back(makeOrderCard(order, zone));
+    }
+
     auto* comparison = new QWidget;
-    comparison->setObjectName("charges");
     auto* grid = new QGridLayout(comparison);
     grid->setContentsMargins({});
     grid->setSpacing(theme::wideGap);
-    int position = 0;
-    for (const Charge& charge : charges | std::views::take(mostShown)) {
-        grid->addWidget(makeChargeCard(charge, zone, charge.reference == kept), position / chargesPerRow,
-                        position % chargesPerRow);
-        grid->setColumnStretch(position++ % chargesPerRow, 1);
+    for (int position = 0; position < std::ssize(cards); ++position) {
+        const int column = position % cardsPerRow;
+        const bool isLast = position + 1 == std::ssize(cards);
+        grid->addWidget(cards[static_cast<std::size_t>(position)], position / cardsPerRow, column, 1,
+                        isLast ? cardsPerRow - column : 1);
+        grid->setColumnStretch(column, 1);
     }
-    if (charges.size() > mostShown) {
-        const QString more = fill("%1 more are in the customer's lookup.", charges.size() - mostShown);
-        grid->addWidget(makeParagraph(more, TextStyle::Muted), grid->rowCount(), 0, 1, chargesPerRow);
+    if (const std::size_t more = evidence.charges.size() + evidence.orders.size() - cards.size(); more > 0) {
+        grid->addWidget(makeParagraph(fill("%1 more are in the customer's lookup.", more), TextStyle::Muted),
+                        grid->rowCount(), 0, 1, cardsPerRow);
     }
     return comparison;
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "models/paystack/charge.h"
+#include "models/findings/evidence.h"
 
 #include <QWidget>
 
 namespace chargeonce {
 
-/// Charges side by side, a few to a row. `kept` is marked as the one to keep.
-QWidget* makeChargeComparison(const std::vector<Charge>& charges, const QTimeZone& zone,
-                              const Reference& kept = {});
+/// Charges and then their orders, side by side. `kept` is marked as the one to keep.
+QWidget* makeChargeComparison(const Evidence& evidence, const QTimeZone& zone, const Reference& kept = {});
 
 } // namespace chargeonce

@@ -56,7 +56,7 @@ QPushButton* makeNextStepButton(const Finding& finding, Navigator& navigator, Bu
     return button;
 }
 
-QWidget* makeFindingCards(const std::vector<Finding>& findings, const QString& headline,
+QWidget* makeFindingCards(const std::vector<Finding>& findings, const QString& headline, NextAction taken,
                           Navigator& navigator) {
     auto* cards = new QWidget;
     QVBoxLayout* column = makeColumn(cards, theme::wideGap);
@@ -71,8 +71,7 @@ QWidget* makeFindingCards(const std::vector<Finding>& findings, const QString& h
         words->addWidget(makeParagraph(finding.advice.nextStep));
         QHBoxLayout* row = makeRow(nullptr, theme::padding);
         row->addLayout(words, 1);
-        // Whoever reads these cards has looked the customer up already.
-        if (finding.advice.action != NextAction::LookUp && finding.advice.action != NextAction::None) {
+        if (finding.advice.action != taken && finding.advice.action != NextAction::None) {
             row->addWidget(
                 makeNextStepButton(finding, navigator, std::exchange(kind, ButtonKind::Secondary)));
         }

@@ -41,6 +41,14 @@ void RecordTable::startOver() {
     verticalScrollBar()->setValue(0);
 }
 
+void RecordTable::choose(const QString& key) {
+    clearSelection();
+    m_chosenKey = key;
+    if (const auto row = m_model.rowOf(key)) {
+        selectRow(*row);
+    }
+}
+
 void RecordTable::notePlace() {
     m_isUpdating = true;
     // Removing the current row moves it to a neighbour, which the view would scroll to.

@@ -15,6 +15,8 @@ public:
 
     /// Goes to the top, and chooses the first row that the next update brings.
     void startOver();
+    /// Chooses the row with this key, now or when it turns up.
+    void choose(const QString& key);
     /// Whether the first row has others above it that are not loaded, and so is a place to hold.
     void setMidList(bool isMidList) { m_isMidList = isMidList; }
 

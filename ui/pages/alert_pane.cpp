@@ -16,6 +16,7 @@ namespace chargeonce {
 namespace {
 
 constexpr std::size_t mostOrders = 10;
+constexpr std::size_t mostRelated = 3;
 
 bool looksTheSame(const AlertDetail& left, const AlertDetail& right) {
     const auto stamp = [](const AuditEntry& entry) { return std::pair(entry.id, entry.result.has_value()); };
@@ -135,25 +136,32 @@ void AlertPane::showEvent(QShowEvent* /*event*/) {
     load();
 }
 
+AlertPane::Shown AlertPane::read(Session& session, AlertId id) {
+    Shown shown{loadAlertDetail(session, id), {}};
+    shown.related = session.alerts().naming(shown.alert.finding.orderIds, shown.alert.finding.references);
+    std::erase_if(shown.related, [id](const Alert& other) { return other.id == id || !other.isOpen(); });
+    return shown;
+}
+
 void AlertPane::load() {
     if (!m_id || !isVisible()) {
         return;
     }
     m_load = m_watch.workers().run(
-        Lane::Local, this, [id = *m_id](Session& session) { return loadAlertDetail(session, id); },
-        [this](const Result<AlertDetail>& detail) {
+        Lane::Local, this, [id = *m_id](Session& session) { return read(session, id); },
+        [this](const Result<Shown>& detail) {
             m_noteBar->setVisible(detail.has_value());
             if (!detail) {
                 m_shown.reset();
                 states().showFailure("Could not read this alert", detail.error());
-            } else if (!m_shown || !looksTheSame(*m_shown, *detail)) {
+            } else if (!m_shown || !looksTheSame(*m_shown, *detail) || m_shown->related != detail->related) {
                 m_shown = *detail;
                 render(*detail);
             }
         });
 }
 
-void AlertPane::render(const AlertDetail& detail) {
+void AlertPane::render(const Shown& detail) {
     const Alert& alert = detail.alert;
     const Finding& finding = alert.finding;
     const QTimeZone& zone = m_watch.zone();
@@ -161,8 +169,8 @@ void AlertPane::render(const AlertDetail& detail) {
 
     QVBoxLayout* opening = makeColumn();
     opening->addLayout(makeBadges(alert));
-    QLabel* verdict = makeParagraph(
-        isResolved ? "Resolved. Nothing more to do here." : finding.advice.verdict, TextStyle::Title);
+    QLabel* verdict =
+        makeParagraph(isResolved ? "This alert is resolved." : finding.advice.verdict, TextStyle::Title);
     verdict->setObjectName("alertVerdict");
     opening->addWidget(verdict);
     opening->addWidget(
@@ -171,18 +179,24 @@ void AlertPane::render(const AlertDetail& detail) {
     QVBoxLayout* column = rebuild();
     column->addLayout(opening);
     column->addLayout(makeButtons(alert));
+    for (const Alert& other : detail.related | std::views::take(mostRelated)) {
+        QPushButton* open = makeButton("Open", "openRelated");
+        connect(open, &QPushButton::clicked, this, [this, other] { emit relatedChosen(other); });
+        auto* banner = new Banner;
+        banner->showMessage(Tone::Warning, "Still open", other.finding.advice.verdict);
+        banner->addButton(open);
+        column->addWidget(banner);
+    }
     if (!finding.advice.cause.isEmpty()) {
         column->addWidget(makeSection("Likely cause", makeParagraph(finding.advice.cause)));
     }
-    if (const auto& charges = detail.evidence.charges; !charges.empty()) {
+    if (!detail.evidence.charges.empty() || !detail.evidence.orders.empty()) {
         const bool hasKept = finding.kind == FindingKind::DuplicateCharge && !finding.references.empty();
         column->addWidget(makeSection(
-            charges.size() == 1 ? "Charge" : "Charges",
-            makeChargeComparison(charges, zone, hasKept ? finding.references.front() : Reference())));
+            "Evidence",
+            makeChargeComparison(detail.evidence, zone, hasKept ? finding.references.front() : Reference())));
     }
-    for (const Order& order : detail.evidence.orders | std::views::take(mostOrders)) {
-        column->addWidget(makeSection(fill("Order %1", order.id), makeOrderFacts(order, zone)));
-    }
+
     column->addWidget(makeSection("History", makeHistory(detail, zone)));
 }
 

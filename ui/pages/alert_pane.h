@@ -22,14 +22,22 @@ public:
     void showAlert(AlertId id);
     void clear();
 
+signals:
+    void relatedChosen(const chargeonce::Alert& alert);
+
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     using Reasoned = std::function<void(Session&, AlertId, const QString& reason)>;
 
+    struct Shown : AlertDetail {
+        std::vector<Alert> related; ///< Other open alerts on the same orders or charges.
+    };
+
+    static Shown read(Session& session, AlertId id);
     void load();
-    void render(const AlertDetail& detail);
+    void render(const Shown& detail);
     QLayout* makeButtons(const Alert& alert);
     QPushButton* makeNextStep(const Alert& alert);
     void
@@ -45,7 +53,7 @@ private:
     LatestJob m_load;
     Job m_change;
     std::optional<AlertId> m_id;
-    std::optional<AlertDetail> m_shown;
+    std::optional<Shown> m_shown;
 };
 
 } // namespace chargeonce

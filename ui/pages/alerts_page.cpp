@@ -45,6 +45,10 @@ AlertsPage::AlertsPage(ShopWatch& watch, Navigator& navigator)
     connect(m_list->table(), &RecordTable::rowChosen, this,
             [this](const TableRow& row) { m_pane->showAlert(std::any_cast<const Alert&>(row.record).id); });
     connect(m_list, &ListPanel::cameUpEmpty, m_pane, &AlertPane::clear);
+    connect(m_pane, &AlertPane::relatedChosen, this, [this](const Alert& alert) {
+        m_list->table()->choose(alertKey(alert.id));
+        m_pane->showAlert(alert.id);
+    });
     connect(&watch, &ShopWatch::alertsChanged, m_list, &ListPanel::refresh);
     connect(&watch, &ShopWatch::statusChanged, this, &AlertsPage::explainEmptiness);
     applyFilter();

@@ -129,7 +129,8 @@ QLayout* LookupPage::makeMainColumn(const LookupResult& result) {
     QVBoxLayout* column = makeColumn(nullptr, theme::padding);
     column->addLayout(opening);
     if (!result.findings.empty()) {
-        column->addWidget(makeFindingCards(result.findings, verdict.headline, m_navigator));
+        column->addWidget(
+            makeFindingCards(result.findings, verdict.headline, NextAction::LookUp, m_navigator));
     }
     if (!result.timeline.empty()) {
         column->addWidget(makeSection("Timeline", makeTimeline(result.timeline, m_watch.zone())));

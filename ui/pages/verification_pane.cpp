@@ -95,7 +95,8 @@ void VerificationPane::render(const Verification& verification) {
     QVBoxLayout* column = rebuild();
     column->addLayout(opening);
     if (!verification.findings.empty()) {
-        column->addWidget(makeFindingCards(verification.findings, verification.summary, m_navigator));
+        column->addWidget(
+            makeFindingCards(verification.findings, verification.summary, NextAction::Verify, m_navigator));
     }
     if (!verification.fields.empty()) {
         column->addWidget(makeComparison(verification.fields));

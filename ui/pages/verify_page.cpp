@@ -71,6 +71,7 @@ QWidget* VerifyPage::makeInputColumn() {
 
 void VerifyPage::verifyOne(const Reference& reference) {
     m_input->setPlainText(reference.text());
+    m_input->selectAll();
     verify({reference});
 }
 

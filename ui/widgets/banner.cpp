@@ -47,6 +47,7 @@ void Banner::makeEdgeToEdge() {
 }
 
 void Banner::addButton(QWidget* button) {
+    m_row->setAlignment(m_glyph, Qt::AlignVCenter);
     m_row->addWidget(button, 0, Qt::AlignVCenter);
 }
 
