@@ -258,6 +258,21 @@ private slots:
         }
     }
 
+    void everyControlHasAName() {
+        m_shop->chargeTwice("twice@example.com", "double_1");
+        window().openShop(m_shop->setup());
+        m_person->click("goAlerts");
+        m_person->shown("acknowledge");
+        for (QWidget* widget : window().currentWidget()->findChildren<QWidget*>()) {
+            const auto* button = qobject_cast<QAbstractButton*>(widget);
+            const bool isReachable = (widget->focusPolicy() & Qt::TabFocus) != 0 && !widget->focusProxy();
+            const bool isPopupPart = widget->window() != &window();
+            const bool hasName = !widget->accessibleName().isEmpty() || (button && !button->text().isEmpty());
+            QVERIFY2(hasName || !isReachable || isPopupPart,
+                     qPrintable(fill("%1 %2", widget->metaObject()->className(), widget->objectName())));
+        }
+    }
+
     void closesWithoutWaitingForPaystack() {
         // Paystack answers nothing until the window has gone, so a close that waited would never end.
         std::stop_source release;

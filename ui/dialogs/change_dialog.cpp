@@ -100,7 +100,7 @@ void ChangeDialog::setStage(Stage stage) {
     if (stage == Stage::Asking) {
         m_reason->setFocus();
     } else if (stage == Stage::Over) {
-        m_close->setDefault(true);
+
         m_close->setFocus();
     }
     fitContent();

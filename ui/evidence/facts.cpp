@@ -6,10 +6,27 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 
+#include <QApplication>
+#include <QClipboard>
 #include <QGridLayout>
 #include <QPlainTextEdit>
 
 namespace chargeonce {
+namespace {
+
+constexpr qsizetype longestWordThatFits = 22;
+
+/// A label cannot wrap inside a word, and a reference cut off without a sign would read as another one.
+QLabel* makeLongWord(const QString& text, TextStyle style) {
+    QLabel* label = makeElidedLabel(text, style);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    label->setToolTip(plainToolTip(text));
+    label->setContextMenuPolicy(Qt::ActionsContextMenu);
+    label->addAction("Copy", [text] { QApplication::clipboard()->setText(text); });
+    return label;
+}
+
+} // namespace
 
 Facts::Facts(QTimeZone zone) : m_zone(std::move(zone)), m_grid(new QGridLayout(this)) {
     m_grid->setContentsMargins({});
@@ -36,6 +53,9 @@ QWidget* makeValue(const CellValue& value, const QTimeZone& zone, TextStyle styl
         return holder;
     }
     const QString text = textOf(value, zone);
+    if (text.size() > longestWordThatFits && !text.contains(u' ')) {
+        return makeLongWord(text, style);
+    }
     return text.isEmpty() ? makeLabel("—", TextStyle::Muted) : makeParagraph(text, style);
 }
 

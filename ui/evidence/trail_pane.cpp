@@ -25,6 +25,7 @@ void TrailPane::showSubject(const Subject& subject) {
         scrollToTop();
     }
     m_subject = subject;
+    show();
     load();
 }
 
@@ -32,7 +33,7 @@ void TrailPane::clear() {
     m_load.abandon();
     m_subject.reset();
     m_shown.reset();
-    showNothing();
+    stepAside();
 }
 
 void TrailPane::load() {

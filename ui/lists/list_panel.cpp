@@ -12,13 +12,16 @@ namespace chargeonce {
 ListPanel::ListPanel(Workers& workers, std::vector<TableColumn> columns, const QString& noun, int rowHeight)
     : m_noun(noun), m_model(new PagedTableModel(workers, std::move(columns), this)),
       m_table(new RecordTable(*m_model, noun + "List", rowHeight)), m_states(new StateView(m_table)),
-      m_stale(new Banner), m_count(makeElidedLabel({}, TextStyle::Caption)),
+      m_stale(new Banner), m_footer(new QWidget), m_count(makeElidedLabel({}, TextStyle::Caption)),
       m_toTop(makeButton("Back to top", "toTop", ButtonKind::Quiet)),
       m_more(makeButton("Search further back", "searchFurther", ButtonKind::Quiet)) {
     m_table->setAccessibleName(fill("List of %1s", noun));
-    auto* footer = new QWidget;
-    footer->setFixedHeight(theme::rowHeight);
-    QHBoxLayout* footerRow = makeRow(footer);
+    m_stale->makeEdgeToEdge();
+    m_footer->setFixedHeight(theme::rowHeight);
+    QVBoxLayout* footer = makeColumn(m_footer, 0);
+    QHBoxLayout* footerRow = makeRow();
+    footer->addWidget(makeDivider());
+    footer->addLayout(footerRow, 1);
     footerRow->setContentsMargins(theme::pageMargin, 0, theme::tightGap, 0);
     footerRow->addWidget(m_count, 1);
     footerRow->addWidget(m_more);
@@ -27,8 +30,7 @@ ListPanel::ListPanel(Workers& workers, std::vector<TableColumn> columns, const Q
     QVBoxLayout* column = makeColumn(this, 0);
     column->addWidget(m_stale);
     column->addWidget(m_states, 1);
-    column->addWidget(makeDivider());
-    column->addWidget(footer);
+    column->addWidget(m_footer);
 
     connect(m_model, &PagedTableModel::updated, this, [this] {
         showState();
@@ -95,6 +97,7 @@ void ListPanel::showState() {
     const std::optional<Failure>& failure = m_model->failure();
     const bool hasMore = m_model->hasRowsBelow();
     m_table->setMidList(m_model->hasRowsAbove());
+    m_footer->setVisible(rows > 0 || hasMore);
     m_toTop->setVisible(m_model->hasRowsAbove());
     m_more->setVisible(hasMore && m_model->endsWithEmptyPage());
     if (m_model->hasRowsAbove()) {

@@ -54,6 +54,7 @@ private:
     RecordTable* m_table;
     StateView* m_states;
     Banner* m_stale;
+    QWidget* m_footer;
     QLabel* m_count;
     QPushButton* m_toTop;
     QPushButton* m_more;

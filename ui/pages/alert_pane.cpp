@@ -121,6 +121,7 @@ void AlertPane::showAlert(AlertId id) {
         m_problem->hide();
         scrollToTop();
     }
+    show();
     load();
 }
 
@@ -129,7 +130,7 @@ void AlertPane::clear() {
     m_id.reset();
     m_shown.reset();
     m_noteBar->hide();
-    showNothing();
+    stepAside();
 }
 
 void AlertPane::showEvent(QShowEvent* /*event*/) {

@@ -53,6 +53,7 @@ GuardedKeys::GuardedKeys(ShopWatch& watch)
     filters->addWidget(m_span);
     column->addWidget(makeListAndDetail(m_list, 760, m_pane, 386), 1);
 
+    setFocusProxy(m_list->table());
     m_list->setEmptyState(
         {theme::icon("key"), "No key matches", "Keys are purged some time after they expire."});
     onSearch(m_search, [this] { applyFilter(); });

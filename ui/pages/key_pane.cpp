@@ -7,6 +7,8 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 
+#include <QRegularExpression>
+
 namespace chargeonce {
 namespace {
 
@@ -31,6 +33,7 @@ void KeyPane::showKey(const KeyRecord& key) {
         return;
     }
     m_shown = {key, state};
+    show();
 
     auto* facts = new Facts(m_zone);
     facts->add("State", standingOf(state));
@@ -44,7 +47,7 @@ void KeyPane::showKey(const KeyRecord& key) {
                TextStyle::Mono);
 
     QVBoxLayout* column = rebuild();
-    column->addWidget(makeParagraph(key.id.key, TextStyle::Strong));
+    column->addWidget(makeValue(key.id.key, m_zone, TextStyle::Strong));
     if (!key.note.isEmpty()) {
         column->addWidget(makeParagraph(key.note));
     }
@@ -57,7 +60,7 @@ void KeyPane::showKey(const KeyRecord& key) {
 
 void KeyPane::clear() {
     m_shown.reset();
-    showNothing();
+    stepAside();
 }
 
 } // namespace chargeonce

@@ -33,7 +33,11 @@ KeysPage::KeysPage(ShopWatch& watch, Navigator& navigator)
     m_views->hide();
     m_states->showLoading("Reading the keys");
 
-    connect(m_views, &Tabs::currentChanged, this, [this] { m_stack->setCurrentIndex(m_views->current()); });
+    connect(m_views, &Tabs::currentChanged, this, [this] {
+        m_stack->setCurrentIndex(m_views->current());
+        setFocusProxy(m_stack->currentWidget());
+    });
+    setFocusProxy(m_stack->currentWidget());
     connect(m_states, &StateView::retryRequested, this, &KeysPage::detectTraffic);
     auto* clock = new QTimer(this);
     connect(clock, &QTimer::timeout, this, &KeysPage::detectTraffic);
@@ -50,6 +54,7 @@ QWidget* KeysPage::makeReferences(Navigator& navigator) {
     auto* pane = new TrailPane(m_watch, navigator);
 
     auto* view = new QWidget;
+    view->setFocusProxy(list->table());
     QVBoxLayout* column = makeColumn(view, 0);
     addFilterRow(column)->addWidget(m_needsGateway);
     QHBoxLayout* filters = addFilterRow(column);

@@ -68,7 +68,9 @@ OverviewPage::OverviewPage(ShopWatch& watch, Navigator& navigator)
     cards->addWidget(m_kinds);
     QVBoxLayout* page = makeColumn(this, 0);
     addPageHeading(page, "Overview", "Who is owed money, who is still waiting, and how current that is.");
-    page->addWidget(makeScrollArea(content), 1);
+    QScrollArea* scroll = makeScrollArea(content);
+    scroll->setAccessibleName("Totals and sources");
+    page->addWidget(scroll, 1);
 
     connect(m_owed, &TotalTile::opened, this,
             [this] { emit m_navigator.alertsRequested({.owedOnly = true}); });

@@ -11,14 +11,17 @@ namespace chargeonce {
 namespace {
 
 // In the order of `namedSources`.
-constexpr auto purposes = std::to_array({"Orders and processed webhooks.", "Charges, refunds and disputes.",
-                                         "Every order and charge, judged by the rules."});
+constexpr auto purposes = std::to_array(
+    {"Orders and processed webhooks.", "Charges, refunds and disputes.", "Orders set against charges."});
 
 QString remarkOf(const SourceHealth& source, const QString& purpose) {
     if (source.failure) {
         return source.readAt ? fill("Last read %1.", textOf(TimeSince{*source.readAt}, {})) : "Not read yet.";
     }
-    return source.activity.isEmpty() ? fill("%1 %2", purpose, source.note) : source.activity;
+    if (!source.activity.isEmpty()) {
+        return source.activity;
+    }
+    return source.note.isEmpty() ? purpose : source.note;
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QKeyEvent>
 #include <QLayout>
 #include <QStyledItemDelegate>
 #include <QTimer>
@@ -11,7 +12,7 @@
 namespace chargeonce {
 namespace {
 
-/// A plain button sizes itself by its text, even when it has a layout.
+/// A plain button sizes itself by its text even when it has a layout, and takes Enter only in a dialog.
 class Button : public QPushButton {
 public:
     using QPushButton::QPushButton;
@@ -19,6 +20,16 @@ public:
     QSize sizeHint() const override { return layout() ? layout()->totalSizeHint() : QPushButton::sizeHint(); }
     QSize minimumSizeHint() const override {
         return layout() ? layout()->totalMinimumSize() : QPushButton::minimumSizeHint();
+    }
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override {
+        if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) {
+            QPushButton::keyPressEvent(event);
+        } else if (!event->isAutoRepeat()) {
+            // A key still held from confirming a change must not also close its result.
+            click();
+        }
     }
 };
 

@@ -20,11 +20,12 @@ DetailPane::DetailPane(const QString& accessibleName, int margin)
     m_scroll->setAccessibleName(accessibleName);
     m_states = new StateView(m_scroll);
     makeColumn(this, 0)->addWidget(m_states, 1);
-    showNothing();
+    m_states->showEmpty({}, {});
 }
 
-void DetailPane::showNothing() {
+void DetailPane::stepAside() {
     m_states->showEmpty({}, {});
+    hide();
 }
 
 QVBoxLayout* DetailPane::rebuild() {

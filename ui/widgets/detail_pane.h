@@ -18,10 +18,9 @@ class DetailPane : public QWidget {
 public:
     DetailPane(const QString& accessibleName, int margin);
 
-    /// Shows nothing at all, as beside an empty list.
-    void showNothing();
-
 protected:
+    /// Gives its room to the list beside it, until it is shown again.
+    void stepAside();
     /// Empties the pane, shows it and gives the column to fill.
     QVBoxLayout* rebuild();
     /// For what stays in place while the pane scrolls.

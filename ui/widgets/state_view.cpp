@@ -68,6 +68,7 @@ void StateView::showState(const QIcon& icon, const QString& title, const QString
     m_glyph->setIcon(icon);
     m_glyph->setHidden(icon.isNull());
     m_title->setText(title);
+    m_title->setHidden(title.isEmpty());
     m_detail->setText(detail);
     m_detail->setHidden(detail.isEmpty());
     m_progress->hide();
