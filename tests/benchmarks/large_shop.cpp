@@ -24,7 +24,7 @@ LargeShop::LargeShop(std::int64_t orders, std::int64_t recent)
              "WHERE status = 'fulfilled' AND id > %2",
              firstTransaction, orders - recent));
     execute("CREATE INDEX ON orders (paystack_reference)");
-    execute("VACUUM ANALYZE");
+    execute("ANALYZE");
     for (std::int64_t id = orders - recent + 1; id <= orders; ++id) {
         Charge charge = paystack.put(chargeFor(id));
         if (id % 5003 == 0) {
