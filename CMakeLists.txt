@@ -29,6 +29,12 @@ include_directories(${PROJECT_SOURCE_DIR})
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets Charts Svg Test)
 find_package(PkgConfig REQUIRED)
 
+# CMake 3.25 does not run moc again for a source that is new to a target.
+file(GLOB mocStamps ${PROJECT_BINARY_DIR}/*/*_autogen/timestamp)
+foreach(stamp IN LISTS mocStamps)
+  file(REMOVE ${stamp})
+endforeach()
+
 # Lists the sources under the given folders, so that a new file needs no line here.
 function(chargeonce_sources variable)
   set(patterns ${ARGN})

@@ -44,8 +44,19 @@ const Charge& ChargeLedger::put(Charge charge) {
     const Position position{charge.createdAt, charge.id};
     m_byReference[charge.reference] = position;
     m_byId[charge.id] = position;
+    m_byCustomer.emplace(charge.email, charge.reference);
     m_customers[paystack_json::customerId(charge.email)] = charge.email;
     return m_charges[position] = std::move(charge);
+}
+
+ChargeLedger::Charges ChargeLedger::chargesOf(const Email& customer) const {
+    Charges charges;
+    for (auto [entry, end] = m_byCustomer.equal_range(customer); entry != end; ++entry) {
+        if (const Charge* charge = find(entry->second); charge->email == customer) {
+            charges.emplace(m_byReference.at(charge->reference), *charge);
+        }
+    }
+    return charges;
 }
 
 const Charge* ChargeLedger::find(const Reference& reference) const {

@@ -24,6 +24,7 @@ public:
     std::vector<const Charge*> withReturns() const;
 
     std::optional<Email> customerWithId(const QByteArray& id) const;
+    Charges chargesOf(const Email& customer) const;
 
 private:
     template <class Id>
@@ -33,6 +34,7 @@ private:
     std::unordered_map<Reference, Position> m_byReference;
     std::unordered_map<TransactionId, Position> m_byId;
     std::map<QByteArray, Email> m_customers;
+    std::unordered_multimap<Email, Reference> m_byCustomer;
     std::uint64_t m_lastId = 5'000'000'000; // Past 32 bits, as Paystack's are.
 };
 

@@ -98,16 +98,19 @@ ServerResponse listTransactions(const ListQuery& query, const ChargeLedger& ledg
     if (usesCursor && !query.value("next").isEmpty()) {
         start = std::min(start, positionOf(query.value("next")));
     }
-    const bool isOfAnyone = query.value("customer").isEmpty();
+
     const auto customer = ledger.customerWithId(query.value("customer").toLatin1());
 
+    const auto ofCustomer = customer ? ledger.chargesOf(*customer) : ChargeLedger::Charges();
+    const auto& charges = query.value("customer").isEmpty() ? ledger.charges() : ofCustomer;
+
     std::vector<const Charge*> found;
-    for (auto entry = ledger.charges().lower_bound(start); entry != ledger.charges().end(); ++entry) {
+    for (auto entry = charges.lower_bound(start); entry != charges.end(); ++entry) {
         const Charge& charge = entry->second;
         if (charge.createdAt < query.from() || (usesCursor && std::ssize(found) > query.perPage())) {
             break;
         }
-        if (query.allows("status", charge.status) && (isOfAnyone || customer == charge.email)) {
+        if (query.allows("status", charge.status)) {
             found.push_back(&charge);
         }
     }

@@ -13,9 +13,8 @@ constexpr auto revisionCounter = "alerts";
 constexpr auto writtenColumns =
     "kind, anchor, severity, amount, currency, owed, order_ids, charge_references, customer, starts_at, "
     "ends_at, "
-    "verdict, cause, next_step, action, action_reference, state, raised_at, closed_at, triage, urgency";
-constexpr int triageColumn = 19;
-constexpr int idColumn = 21;
+    "verdict, cause, next_step, action, action_reference, state, raised_at, closed_at, urgency";
+constexpr int idColumn = 20;
 
 template <class Id>
 QString encodeIds(const std::vector<Id>& ids) {
@@ -85,7 +84,6 @@ Values toRow(const Finding& finding, AlertState state, Moment raisedAt) {
             codeOf(state),
             raisedAt,
             std::nullopt,
-            codeOf(state),
             urgencyOf(finding)};
 }
 
@@ -93,8 +91,10 @@ bool hasNewEvidence(const Finding& now, const Finding& before) {
     const auto adds = [](const auto& ids, const auto& old) {
         return std::ranges::any_of(ids, [&](const auto& id) { return !contains(old, id); });
     };
-    return now.amount.currency != before.amount.currency || now.amount.minor > before.amount.minor ||
-           adds(now.references, before.references) || adds(now.orderIds, before.orderIds);
+    const bool hasLaterEvent = !isOperational(now.kind) && now.span.to > before.span.to;
+    return hasLaterEvent || now.amount.currency != before.amount.currency ||
+           now.amount.minor > before.amount.minor || adds(now.references, before.references) ||
+           adds(now.orderIds, before.orderIds);
 }
 
 QStringList subjectsOf(const std::vector<OrderId>& orderIds, const std::vector<Reference>& references) {
@@ -200,26 +200,19 @@ void AlertStore::raise(const std::vector<Finding>& findings) {
     m_workspace.nextNumber(revisionCounter);
     const QStringList anchors = toTexts(pluck(findings, &Finding::anchor));
     using Identity = std::pair<FindingKind, QString>;
-    std::map<Identity, std::pair<Alert, AlertState>> stored;
-    m_workspace.connection().query(selection(m_workspace, "anchor IN ?"), {anchors}, [&](const Row& row) {
-        const Alert alert = readAlert(row);
-        stored[{alert.finding.kind, alert.finding.anchor}] = {alert,
-                                                              decode<AlertState>(row.text(triageColumn))};
-    });
-    std::vector<Values> rows;
     const auto identityOf = [](const Finding& finding) { return Identity(finding.kind, finding.anchor); };
+    std::map<Identity, Alert> stored;
+    for (Alert& alert : m_workspace.connection().rows(
+             selection(m_workspace, "anchor IN ? AND closed_at IS NULL"), {anchors}, readAlert)) {
+        const Identity identity = identityOf(alert.finding);
+        stored[identity] = std::move(alert);
+    }
+    std::vector<Values> rows;
     for (const Finding& finding : distinct(findings, identityOf)) {
-        const auto found = stored.find(identityOf(finding));
-        if (found == stored.end() || hasNewEvidence(finding, found->second.first.finding)) {
-            rows.push_back(toRow(finding, AlertState::New, currentTime()));
-            continue;
-        }
-        // A dismissal outlasts a closing; an acknowledgement does not.
-        const auto& [alert, triage] = found->second;
-        const bool isBack =
-            alert.closedAt && (triage != AlertState::Dismissed || isOperational(finding.kind));
-        rows.push_back(
-            toRow(finding, isBack ? AlertState::New : triage, isBack ? currentTime() : alert.raisedAt));
+        const auto old = stored.find(identityOf(finding));
+        const bool isNews = old == stored.end() || hasNewEvidence(finding, old->second.finding);
+        rows.push_back(isNews ? toRow(finding, AlertState::New, currentTime())
+                              : toRow(finding, old->second.state, old->second.raisedAt));
     }
     upsert(m_workspace, "alerts", "anchor, kind", writtenColumns, rows);
     writeSubjects(m_workspace, anchors);
@@ -245,8 +238,8 @@ void AlertStore::setState(AlertId id, AlertState state) {
     Transaction transaction(m_workspace.connection());
     m_workspace.nextNumber(revisionCounter);
     m_workspace.connection().execute(
-        m_workspace.sql("UPDATE @alerts SET state = ?, triage = ? WHERE id = ? AND closed_at IS NULL"),
-        {codeOf(state), codeOf(state), static_cast<std::int64_t>(id)});
+        m_workspace.sql("UPDATE @alerts SET state = ? WHERE id = ? AND closed_at IS NULL"),
+        {codeOf(state), static_cast<std::int64_t>(id)});
     transaction.commit();
 }
 

@@ -38,7 +38,7 @@ QStringList unreadableOrders(Session& session) {
                                   counted(row.integer(1), "order"), row.text(0)));
         });
     if (session.shop().layout().orders().amount) {
-        mirror.query("SELECT count(*), min(id) FROM orders WHERE amount IS NULL AND reference <> '' HAVING "
+        mirror.query("SELECT count(*), min(id) FROM orders WHERE amount IS NULL HAVING "
                      "count(*) > 0",
                      {}, [&](const Row& row) {
                          sentences.append(
@@ -48,8 +48,9 @@ QStringList unreadableOrders(Session& session) {
                      });
     }
     if (const auto waiting = RecheckQueue(session.mirror()).unconfirmedCount(); waiting > 0) {
-        sentences.append(fill("%1 with no payment in our copy: not yet verified with Paystack.",
-                              counted(waiting, "fulfilled order")));
+        sentences.append(
+            fill("%1 whose reference has no payment in our copy: not yet verified with Paystack.",
+                 counted(waiting, "order")));
     }
     return sentences;
 }
@@ -60,16 +61,15 @@ QStringList notCheckedIn(Session& session, Period period) {
     return unsyncedIn(session, period) + session.shop().layout().blindSpots() + unreadableOrders(session);
 }
 
-QString olderOrdersNote(Session& session) {
-    const auto coverage = SyncState(session.workspace()).coverage();
-    if (coverage.empty() || !session.mirror().connection().integer(
-                                "SELECT 1 FROM orders WHERE position >= ? AND position < ? LIMIT 1",
-                                {earliestDatedPosition, coverage.front().from})) {
+QString olderOrdersNote(Session& session, Period period) {
+    if (!session.mirror().connection().integer(
+            "SELECT 1 FROM orders WHERE position >= ? AND position < ? LIMIT 1",
+            {earliestDatedPosition, period.from})) {
         return {};
     }
-    return fill("Orders from before %1: that period is not synced. Lookup still reaches them, and scan "
-                "--from checks them.",
-                dayText(coverage.front().from, session.profile().timezone));
+    return fill("Orders from before %1: Paystack is not asked about that period. Lookup still reaches them, "
+                "and scan --from checks them.",
+                dayText(period.from, session.profile().timezone));
 }
 
 QString replicaNote(Session& session) {

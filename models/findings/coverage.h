@@ -10,8 +10,8 @@ class Session;
 
 /// What the stored alerts cannot speak for within the period, in sentences. Reads only local data.
 QStringList notCheckedIn(Session& session, Period period);
-/// A sentence about the shop's orders from before everything that is synced; empty if there are none.
-QString olderOrdersNote(Session& session);
+/// A sentence about the shop's orders from before the period; empty if there are none.
+QString olderOrdersNote(Session& session, Period period);
 /// A sentence about the replica's lag; empty on a primary.
 QString replicaNote(Session& session);
 

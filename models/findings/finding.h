@@ -77,7 +77,7 @@ struct Finding {
     std::vector<OrderId> orderIds;
     std::vector<Reference> references; ///< Of a duplicate's charges, the one to keep comes first.
     Email customer;
-    Period span; ///< From its first to its last event.
+    Period span; ///< From its first event to its last, such as a refund that failed.
     Advice advice;
 
     friend bool operator==(const Finding&, const Finding&) = default;

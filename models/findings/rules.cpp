@@ -17,6 +17,9 @@ Finding& Judging::report(FindingKind kind, Severity severity, Money amount,
                     .customer = charges.empty() ? orders.front()->email : charges.front()->email};
     std::vector<Moment> times = pluck(charges, &Charge::happenedAt);
     append(times, pluck(charges, &Charge::createdAt));
+    for (const Charge* charge : charges) {
+        append(times, pluck(filtered(charge->refunds, std::mem_fn(&Refund::hasFailed)), &Refund::createdAt));
+    }
     for (const Order* order : orders) {
         if (const auto time = order->createdAt ? order->createdAt : order->paidAt; time && charges.empty()) {
             times.push_back(*time);

@@ -23,6 +23,8 @@ struct Assessment {
     std::vector<Finding> findings; ///< Worst first.
     /// Fulfilled orders that look unpaid, which only verify can confirm.
     std::vector<Order> unconfirmed;
+    /// Paid orders whose own reference is not among the charges, and may be a second payment.
+    std::vector<Order> partlySeen;
     /// Charges that become a finding at the given time, unless something changes.
     std::vector<std::pair<Reference, Moment>> waiting;
 };

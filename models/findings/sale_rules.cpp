@@ -54,6 +54,12 @@ bool findDuplicateCharge(const Sale& sale, const Judging& judging) {
         fill("Keep %1. Refund %2 from %3 in Paystack's dashboard, then tell the customer.",
              finding.references.front(), surplus, toTexts(finding.references).mid(1).join(", ")),
         NextAction::LookUp, finding.references.back()};
+    if (std::ranges::any_of(charges, &Charge::hasUnlistedReversal)) {
+        finding.owedMinor = 0;
+        finding.advice.verdict = fill("Charged %1, and a reversal is under way.", timesText(charges.size()));
+        finding.advice.nextStep =
+            "Do not refund yet. Paystack is reversing a charge, and does not list the amount.";
+    }
     return true;
 }
 
@@ -94,9 +100,11 @@ void findPaidNotFulfilled(const Sale& sale, const Judging& judging) {
     if (completing == byTime.end() || !judging.hasWaitedFor(**completing)) {
         return;
     }
+    const auto exact = std::ranges::find(charges, *cost, &Charge::stillCredited);
+    const Charge& covering = exact != charges.end() ? **exact : *charges.front();
     for (const Order* order : open) {
         judging.report(PaidNotFulfilled, Severity::High, *order->total, {order}, charges).advice =
-            unfulfilledAdvice(*order, *charges.front(), judging);
+            unfulfilledAdvice(*order, covering, judging);
     }
 }
 
@@ -159,6 +167,15 @@ void findFulfilledNotPaid(const Sale& sale, const Judging& judging) {
                                     "callback or webhook without checking it.",
                           "Stop the delivery if you can, and ask the customer to pay.", NextAction::Verify,
                           order->reference};
+    }
+}
+
+void noteUnseenReferences(const Sale& sale, const Judging& judging) {
+    for (const Order* order : sale.orders) {
+        if (!order->reference.isEmpty() && !contains(sale.charges, order->reference, &Charge::reference) &&
+            !sale.paid().empty() && !judging.context.verifiedUnpaid.contains(order->reference)) {
+            judging.assessment.partlySeen.push_back(*order);
+        }
     }
 }
 
@@ -259,6 +276,7 @@ void findAmountMismatch(const Sale& sale, bool isExplained, const Judging& judgi
 } // namespace
 
 void judgeSale(const Sale& sale, const Judging& judging) {
+    noteUnseenReferences(sale, judging);
     const bool isDuplicate = findDuplicateCharge(sale, judging);
     findPaidNotFulfilled(sale, judging);
     const bool isCancelled = findPaidButCancelled(sale, judging);

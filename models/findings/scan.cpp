@@ -1,5 +1,6 @@
 #include "models/findings/scan.h"
 
+#include "models/core/every_row.h"
 #include "models/findings/coverage.h"
 #include "models/findings/scanner.h"
 #include "models/fulfillment/interrupted.h"
@@ -26,19 +27,11 @@ void tryPaystack(ScanReport& report, const std::function<void()>& work) {
 }
 
 void listAlerts(Session& session, const std::optional<Period>& period, ScanReport& report) {
-    PageRequest request{.limit = 5000};
-    do {
-        auto page = session.alerts().list({}, request);
-        for (Alert& alert : page.rows) {
-            const Period span = alert.finding.span;
-            if (!period || span.to == Moment() || (span.from < period->to && span.to >= period->from)) {
-                report.alerts.push_back(std::move(alert));
-            } else {
-                ++report.outsidePeriod;
-            }
-        }
-        request.after = page.next;
-    } while (request.after);
+    report.alerts = everyRow([&](const PageRequest& request) { return session.alerts().list({}, request); });
+    report.outsidePeriod = static_cast<std::int64_t>(std::erase_if(report.alerts, [&](const Alert& alert) {
+        const Period span = alert.finding.span;
+        return period && span.to != Moment() && (span.from >= period->to || span.to < period->from);
+    }));
 }
 
 } // namespace
@@ -62,7 +55,7 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
 
     listAlerts(session, request.period, report);
     report.notChecked += notCheckedIn(session, period);
-    if (const QString older = olderOrdersNote(session); !request.period && !older.isEmpty()) {
+    if (const QString older = olderOrdersNote(session, period); !request.period && !older.isEmpty()) {
         report.notChecked.append(older);
     }
     const QTimeZone& zone = session.profile().timezone;

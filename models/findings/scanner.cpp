@@ -1,12 +1,13 @@
 #include "models/findings/scanner.h"
 
-#include "models/core/collections.h"
+#include "models/core/every_row.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/shop/mirror_rows.h"
 #include "models/workspace/sync_state.h"
 
 #include <QLockFile>
+#include <QUuid>
 
 namespace chargeonce {
 namespace {
@@ -15,6 +16,10 @@ constexpr int batchSize = 4000;
 constexpr auto rulesNote = "judged_under";
 constexpr auto revisionNote = "judged_revision";
 constexpr auto coverageNote = "judged_coverage";
+/// The name of a workspace counter that only this mirror raises, and its last value. If they part, the
+/// workspace was replaced or restored, and its alerts are not the ones that we judged.
+constexpr auto counterNote = "workspace_counter";
+constexpr auto countNote = "workspace_count";
 
 Subjects subjectsOf(const std::vector<Finding>& findings) {
     Subjects subjects;
@@ -35,9 +40,10 @@ ShopTraits traitsOf(Session& session) {
 Assessment assessNow(Session& session, const Evidence& evidence) {
     RuleContext context{traitsOf(session), currentTime()};
     Assessment assessment = assess(evidence, context);
-    if (!assessment.unconfirmed.empty()) {
-        context.verifiedUnpaid =
-            SyncState(session.workspace()).verifiedUnpaid(pluck(assessment.unconfirmed, &Order::reference));
+    auto inDoubt = pluck(assessment.unconfirmed, &Order::reference);
+    append(inDoubt, pluck(assessment.partlySeen, &Order::reference));
+    if (!inDoubt.empty()) {
+        context.verifiedUnpaid = SyncState(session.workspace()).verifiedUnpaid(inDoubt);
     }
     return context.verifiedUnpaid.empty() ? assessment : assess(evidence, context);
 }
@@ -104,6 +110,9 @@ Scanner::Judgement Scanner::weigh(const Seed& seed) {
 }
 
 void Scanner::judge(const Seed& seed) {
+    Mirror& mirror = m_session.mirror();
+    mirror.setNote(countNote,
+                   toText(m_session.workspace().nextNumber(mirror.note(counterNote).value_or(""))));
     Judgement judgement = weigh(seed);
     if (!judgement.toRaise.empty() || !judgement.toClose.empty()) {
         // The mirror may be minutes behind on these rows; nothing is raised or closed on its word alone.
@@ -114,10 +123,12 @@ void Scanner::judge(const Seed& seed) {
         m_session.alerts().raise(judgement.toRaise);
         transaction.commit();
     }
-    RecheckQueue queue(m_session.mirror());
-    Transaction transaction(m_session.mirror().connection());
-    queue.setUnconfirmed(judgement.orders, filtered(judgement.assessment.unconfirmed,
-                                                    [this](const Order& order) { return isCovered(order); }));
+    RecheckQueue queue(mirror);
+    Transaction transaction(mirror.connection());
+    auto toVerify =
+        filtered(judgement.assessment.unconfirmed, [this](const Order& order) { return isCovered(order); });
+    append(toVerify, judgement.assessment.partlySeen);
+    queue.setUnconfirmed(judgement.orders, toVerify);
     for (const auto& [reference, dueAt] : judgement.assessment.waiting) {
         queue.add({.references = {reference}}, dueAt);
     }
@@ -142,17 +153,17 @@ void Scanner::startOverIfRulesChanged() {
          QStringList("|") + matching.placeholderEmails + QStringList("|") + matching.ignoredReferences)
             .join('\n');
     Mirror& mirror = m_session.mirror();
-    if (mirror.note(rulesNote) == rules) {
+    const auto count = m_session.workspace().currentNumber(mirror.note(counterNote).value_or(""));
+    if (mirror.note(rulesNote) == rules && mirror.note(countNote) == toText(count)) {
         return;
     }
     Transaction transaction(mirror.connection());
     const AlertFilter unclosed{.states = {AlertState::New, AlertState::Acknowledged, AlertState::Dismissed}};
-    PageRequest request{.limit = batchSize};
-    do {
-        const auto page = m_session.alerts().list(unclosed, request);
-        RecheckQueue(mirror).add(subjectsOf(pluck(page.rows, &Alert::finding)));
-        request.after = page.next;
-    } while (request.after);
+    const auto alerts =
+        everyRow([&](const PageRequest& request) { return m_session.alerts().list(unclosed, request); });
+    RecheckQueue(mirror).add(subjectsOf(pluck(alerts, &Alert::finding)));
+    mirror.setNote(counterNote, "judged by " + QUuid::createUuid().toString());
+    mirror.setNote(countNote, "0");
     mirror.setNote(revisionNote, "0");
     mirror.setNote(coverageNote, "");
     mirror.setNote(rulesNote, rules);
@@ -236,7 +247,8 @@ int confirmUnpaidOrders(Session& session, int limit, const Progress& progress) {
     const auto references = queue.unconfirmed(limit);
     int done = 0;
     for (const Reference& reference : references) {
-        progress(fill("Verifying fulfilled orders that look unpaid: %1 of %2", ++done, references.size()));
+        progress(fill("Verifying references that our copy shows no payment for: %1 of %2", ++done,
+                      references.size()));
         Sync(session, session.backgroundPaystack()).confirm(reference);
         queue.add({.references = {reference}});
     }

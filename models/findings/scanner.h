@@ -38,7 +38,8 @@ private:
     std::vector<std::size_t> m_judgedOrders;
 };
 
-/// Verifies up to `limit` fulfilled orders that look unpaid, and queues them for the scanner. Gives how many.
+/// Verifies up to `limit` references that our copy cannot speak for, and queues them for the scanner. Gives
+/// how many.
 int confirmUnpaidOrders(Session& session, int limit, const Progress& progress = ignoreProgress);
 
 } // namespace chargeonce

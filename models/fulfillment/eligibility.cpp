@@ -82,8 +82,7 @@ Eligibility checkEligibility(const Reference& reference, const Charge* charge, c
     if (charge == nullptr) {
         return {NotPaid, fill("Paystack does not know the reference %1.", reference)};
     }
-    if (!charge->holdsMoney() ||
-        (charge->status != u"success" && charge->returned().minor == 0 && charge->refunds.empty())) {
+    if (!charge->holdsMoney() || charge->hasUnlistedReversal()) {
         return {NotPaid, fill("This charge pays for nothing. At Paystack it is: %1.",
                               charge->statusLabel().toLower())};
     }

@@ -32,10 +32,10 @@ void settleInterruptedRepairs(Session& session) {
         });
         Transaction transaction(session.workspace().connection());
         if (isRerun) {
-            raiseUnconfirmedDelivery(session, reference, changed);
+            raiseUnconfirmedDelivery(session, reference, changed, /*isSurelyOurs=*/false);
         }
         session.audit().finish(entry.id,
-                               {codeOf(changed.empty() ? RepairOutcome::NoEffect : RepairOutcome::Fulfilled),
+                               {changed.empty() ? codeOf(RepairOutcome::NoEffect) : "fulfilled_meanwhile",
                                 "Cut off, and settled later: " + statesText(orders)});
         transaction.commit();
     }

@@ -81,12 +81,21 @@ bool areFulfilled(const std::vector<Order>& due, const std::vector<Order>& now) 
     });
 }
 
-void raiseUnconfirmedDelivery(Session& session, const Reference& reference,
-                              const std::vector<Order>& orders) {
+void raiseUnconfirmedDelivery(Session& session, const Reference& reference, const std::vector<Order>& orders,
+                              bool isSurelyOurs) {
     if (session.profile().delivery.statusOnly) {
         return;
     }
     const Moment now = currentTime();
+    const Advice advice = isSurelyOurs
+                              ? Advice{"Order %1 is marked paid. Deliver it by hand.",
+                                       "Fulfillment was re-run. That changes the status and ships nothing, "
+                                       "and the shop's own handler now skips this order.",
+                                       "Deliver the order, then confirm it here."}
+                              : Advice{"Order %1 is marked paid. Check whether it was delivered.",
+                                       "A re-run was cut off. Either it changed the status and nothing "
+                                       "shipped, or the shop's own handler fulfilled the order.",
+                                       "Deliver the order only if the shop has not, then confirm it here."};
     session.alerts().raise(pluck(orders, [&](const Order& order) {
         return Finding{.kind = FindingKind::DeliveryUnconfirmed,
                        .anchor = order.id.text(),
@@ -96,11 +105,8 @@ void raiseUnconfirmedDelivery(Session& session, const Reference& reference,
                        .references = {reference},
                        .customer = order.email,
                        .span = {now, now},
-                       .advice = {fill("Order %1 is marked paid. Deliver it by hand.", order.id),
-                                  "Fulfillment was re-run. That changes the status and ships nothing, and "
-                                  "the shop's own handler now skips this order.",
-                                  "Deliver the order, then confirm it here.", NextAction::ConfirmDelivery,
-                                  reference}};
+                       .advice = {fill(advice.verdict, order.id), advice.cause, advice.nextStep,
+                                  NextAction::ConfirmDelivery, reference}};
     }));
 }
 

@@ -30,6 +30,7 @@ RepairReport carryOut(Session& session, RepairPlan plan, const char* action, con
 QString statesText(const std::vector<Order>& orders);
 bool areFulfilled(const std::vector<Order>& due, const std::vector<Order>& now);
 /// Raises "marked paid, deliver by hand", unless the shop acts on the status alone.
-void raiseUnconfirmedDelivery(Session& session, const Reference& reference, const std::vector<Order>& orders);
+void raiseUnconfirmedDelivery(Session& session, const Reference& reference, const std::vector<Order>& orders,
+                              bool isSurelyOurs = true);
 
 } // namespace chargeonce

@@ -21,8 +21,16 @@ std::vector<Order> CurrentOrders::ordersByEmail(const Email& email) {
     if (!m_mirror.isBuilt()) {
         return m_shop.ordersByEmail(email);
     }
-    return filtered(ordersById(pluck(m_mirror.ordersByEmail(email), &Order::id)),
-                    [&](const Order& order) { return order.email == email; });
+    auto orders = filtered(ordersById(pluck(m_mirror.ordersByEmail(email), &Order::id)),
+                           [&](const Order& order) { return order.email == email; });
+    // The mirror is as old as the last scan, and the order in question is often newer.
+    const auto newest = m_mirror.orders({}, {.limit = 1}).rows;
+    if (m_shop.layout().orders().key.column.type == ColumnType::Integer && !newest.empty()) {
+        append(orders, m_shop.newerOrdersByEmail(email, newest.front().id));
+    } else if (orders.empty()) {
+        orders = m_shop.ordersByEmail(email);
+    }
+    return distinct(std::move(orders), &Order::id);
 }
 
 std::vector<Marker> CurrentOrders::markersFor(const std::vector<Charge>& charges) {

@@ -38,7 +38,11 @@ public:
         if (const QString doubt = reasonToDoubt(payment); !doubt.isEmpty()) {
             return cannotTell(doubt);
         }
-        return payment == nullptr ? notCharged() : explain(*payment);
+        Verdict verdict = payment == nullptr ? notCharged() : explain(*payment);
+        for (const Finding& debt : debts()) {
+            verdict.headline += fill(" %1 is still owed for %2.", owed(debt), ordersText(debt.orderIds));
+        }
+        return verdict;
     }
 
 private:
@@ -69,7 +73,30 @@ private:
             .join('\n');
     }
 
-    QString letter(const QString& body) const {
+    static Money owed(const Finding& finding) { return {finding.owedMinor, finding.amount.currency}; }
+
+    std::vector<Finding> debts() const {
+        return filtered(m_basis.findings, [](const Finding& finding) { return finding.owedMinor > 0; });
+    }
+
+    /// Whatever the verdict, a reply that rests on the whole history names all that the customer is due.
+    QString letter(QString body) const {
+        for (const Finding& debt : debts()) {
+            body += fill("\n\nWe owe you %1 for %2, and will refund it to the account that you paid from. A "
+                         "refund can take up to 10 working days to show.",
+                         owed(debt), ordersText(debt.orderIds));
+        }
+        for (const Finding& finding : m_basis.findings) {
+            if (finding.kind == FindingKind::PaidNotFulfilled) {
+                body += fill("\n\nYour payment for %1 reached us, but we have not completed it yet. We are "
+                             "sorry, and are putting that right.",
+                             ordersText(finding.orderIds));
+            }
+        }
+        return signedLetter(body);
+    }
+
+    QString signedLetter(const QString& body) const {
         const auto named = std::ranges::find_if(
             m_charges, [](const Charge* charge) { return !charge->customerName.isEmpty(); });
         return fill("Hello%1,\n\n%2\n\n%3",
@@ -94,6 +121,12 @@ private:
         if (askedSale() == nullptr) {
             std::ranges::stable_partition(
                 paid, [&](const Charge* charge) { return charge->reference == m_basis.askedCharge; });
+            // An untied charge that went back is told from the side of its twin that was kept.
+            if (!paid.empty() && saleOf(*paid.front()) == nullptr && !paid.front()->holdsMoney()) {
+                std::ranges::stable_partition(paid, [amount = paid.front()->amount](const Charge* charge) {
+                    return charge->holdsMoney() && charge->amount == amount;
+                });
+            }
         }
         const Sale* sale = askedSale() != nullptr || paid.empty() ? askedSale() : saleOf(*paid.front());
         if (sale != nullptr) {
@@ -138,24 +171,30 @@ private:
         const Charges charges = filtered(m_charges, [&](const Charge* charge) {
             return contains(duplicate.references, charge->reference);
         });
-        return {VerdictKind::ChargedTwice, duplicate.advice.verdict,
-                fill("%1 were made for %2. %3 %4", counted(std::ssize(charges), "payment"),
-                     ordersText(duplicate.orderIds), duplicate.advice.cause, m_basis.whyIncomplete)
-                    .trimmed(),
-                letter(fill("You are right, and we are sorry: you were charged %1 for %2.\n\n%3\n\nWe owe "
-                            "you %4 and will "
-                            "refund it to the account that you paid from. A refund can take up to 10 working "
-                            "days to show.",
-                            timesText(charges.size()), ordersText(duplicate.orderIds), listed(charges),
-                            duplicate.amount))};
+        const QString times = timesText(charges.size());
+        const QString facts = fill("%1 were made for %2.", counted(std::ssize(charges), "payment"),
+                                   ordersText(duplicate.orderIds));
+        if (!m_basis.whyIncomplete.isEmpty()) {
+            return {VerdictKind::ChargedTwice, fill("Charged %1, by our copy.", times),
+                    fill("%1 %2 Do not refund until Paystack shows that none has gone back.", facts,
+                         m_basis.whyIncomplete),
+                    cannotTell({}).reply};
+        }
+        return {VerdictKind::ChargedTwice, duplicate.advice.verdict, facts + ' ' + duplicate.advice.cause,
+                letter(fill("You are right, and we are sorry: you were charged %1 for %2.\n\n%3%4", times,
+                            ordersText(duplicate.orderIds), listed(charges),
+                            std::ranges::any_of(charges, &Charge::hasUnlistedReversal)
+                                ? "\n\nA reversal is already under way."
+                                : ""))};
     }
 
     Verdict cannotTell(const QString& why) const {
         return {
             VerdictKind::CannotTell, "Cannot tell yet.", why,
-            letter("Thank you for telling us. We are checking your payments, and will write again as soon as "
-                   "we know. "
-                   "It would help to have the date, amount and reference of each debit on your statement.")};
+            signedLetter(
+                "Thank you for telling us. We are checking your payments, and will write again as soon as "
+                "we know. "
+                "It would help to have the date, amount and reference of each debit on your statement.")};
     }
 
     Verdict notCharged() const {
@@ -211,14 +250,24 @@ private:
     }
 
     Verdict duplicateRefunded(const Charge& kept, const Charge& returned) const {
+        const QString apology = fill("You were charged twice for %1, and we are sorry.", purchaseOf(kept));
+        if (contains(returned.refunds, "needs-attention", &Refund::status)) {
+            return {VerdictKind::ChargedTwice,
+                    fill("Charged twice, and the refund of %1 is stuck.", returned.returned()),
+                    fill("Paystack needs the customer's bank details to finish the refund of %1. Complete it "
+                         "in the dashboard; do not start another.",
+                         returned.reference),
+                    letter(fill("%1 We have started a refund of %2, and need your bank's name and your "
+                                "account number to finish it.",
+                                apology, returned.returned()))};
+        }
         return {VerdictKind::DuplicateRefunded,
                 fill("Charged twice, and %1 has been refunded.", returned.returned()),
-                fill("Nothing more is owed for %1. Do not refund again. The extra payment, %2, shows as: %3.",
-                     purchaseOf(kept), returned.reference, returned.statusLabel().toLower()),
-                letter(fill("You were charged twice for %1, and we are sorry. We have refunded %2 of the "
-                            "payment of %3. A refund "
-                            "can take up to 10 working days to show.",
-                            purchaseOf(kept), returned.returned(), describe(returned)))};
+                fill("Do not refund the extra payment, %1, again. It shows as: %2.", returned.reference,
+                     returned.statusLabel().toLower()),
+                letter(fill("%1 We have refunded %2 of the payment of %3. A refund can take up to 10 working "
+                            "days to show.",
+                            apology, returned.returned(), describe(returned)))};
     }
 
     Verdict separatePurchases(Charges charges) const {

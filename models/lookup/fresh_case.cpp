@@ -1,6 +1,7 @@
 #include "models/lookup/fresh_case.h"
 
 #include "models/core/collections.h"
+#include "models/findings/account_check.h"
 #include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
@@ -57,6 +58,9 @@ FreshCase readFreshCase(Session& session, const Reference& reference) {
     }
     if (!(found.charge && found.charge->tookMoney()) &&
         contains(found.orders, OrderState::Fulfilled, &Order::state)) {
+        if (!found.charge) {
+            requireRightAccount(session);
+        }
         SyncState(session.workspace()).markVerifiedUnpaid(reference, askedAt);
     }
     return found;

@@ -17,6 +17,7 @@ namespace {
 /// An address with more records than this is shared by many people, such as a till's.
 constexpr std::size_t mostRecords = 2000;
 constexpr std::size_t mostVerified = 25;
+constexpr int mostOlderPages = 20;
 
 /// Drops what the gatherer met on the way that turned out to be someone else's.
 Evidence ownPart(const Evidence& all, const Evidence& seeds, const std::vector<Finding>& findings,
@@ -59,7 +60,8 @@ public:
             const auto asked = attempt([&] { askPaystack(); });
             m_session.cancellation().check();
             whyIncomplete =
-                asked ? "" : "Paystack could not be asked, so a payment or a refund may be missing here.";
+                asked ? m_unreadPeriod
+                      : "Paystack could not be asked, so a payment or a refund may be missing here.";
             if (!asked) {
                 m_result.paystackFailure = asked.error();
                 m_result.notChecked.append("The customer's history at Paystack. " + asked.error().message());
@@ -164,6 +166,7 @@ private:
             std::ranges::for_each(m_emails, [&](const Email& email) { copyHistory(sync, email); });
             readStored();
         }
+        copyNeighbours(sync);
         confirmFindings(sync);
         if (hasHistory && !std::ranges::any_of(m_result.evidence.charges, &Charge::tookMoney)) {
             requireRightAccount(m_session);
@@ -206,17 +209,20 @@ private:
 
     bool copyHistory(Sync& sync, const Email& email) {
         const auto customer = m_session.paystack().customerId(email);
-        if (!customer) {
-            return false;
-        }
+        return customer && copyMatching(sync, {.customerId = *customer},
+                                        [&](const Charge& charge) { return charge.email == email; });
+    }
+
+    /// False if the list is too long to read while someone waits.
+    bool copyMatching(Sync& sync, const ChargeQuery& query,
+                      const std::function<bool(const Charge&)>& isWanted) {
         ChargePage page;
         std::size_t count = 0;
         do {
             const Moment askedAt = currentTime();
-            page = m_session.paystack().listCharges({.customerId = *customer}, page.nextCursor);
+            page = m_session.paystack().listCharges(query, page.nextCursor);
             count += page.charges.size();
-            sync.saveWithReturns(
-                filtered(page.charges, [&](const Charge& charge) { return charge.email == email; }), askedAt);
+            sync.saveWithReturns(filtered(page.charges, isWanted), askedAt);
         } while (!page.nextCursor.isEmpty() && count <= mostRecords);
         return page.nextCursor.isEmpty();
     }
@@ -233,6 +239,7 @@ private:
             }
         }
         readStored();
+        const Moment since = hasHistory ? period.from : reachBack(bulk, period);
         auto charges = m_result.evidence.charges;
         std::ranges::sort(charges, std::greater(), &Charge::createdAt);
         for (const Charge& charge : charges | std::views::take(hasHistory ? 0 : mostVerified)) {
@@ -240,7 +247,56 @@ private:
         }
         if (!hasHistory) {
             m_result.coverage = fill("Checked all of Paystack's charges since %1, up to %2.",
-                                     dayText(period.from, zone()), localText(currentTime(), zone()));
+                                     dayText(since, zone()), localText(currentTime(), zone()));
+        }
+    }
+
+    /// Copies back to the customer's oldest record if that is quick, and gives how far the copy is whole.
+    Moment reachBack(Sync& bulk, Period copied) {
+        Period wanted = copied;
+        for (const Order& order : m_result.evidence.orders) {
+            wanted.from = std::min(wanted.from, order.createdAt.value_or(copied.from));
+        }
+        for (const Charge& charge : m_result.evidence.charges) {
+            wanted.from = std::min(wanted.from, charge.createdAt);
+        }
+        if (wanted == copied) {
+            return copied.from;
+        }
+        wanted = {wanted.from - 1h, copied.from};
+        bulk.copyReturns(wanted.from);
+        for (int page = 0; page < mostOlderPages; ++page) {
+            if (!bulk.copyGap(wanted)) {
+                readStored();
+                return wanted.from;
+            }
+        }
+        m_unreadPeriod = fill("Paystack does not list this customer's history, and their records go back to "
+                              "%1, before what is synced. Sync from that day, then look again.",
+                              dayText(wanted.from, zone()));
+        return copied.from;
+    }
+
+    /// The history is listed by address, so it misses the same card under a mistyped one.
+    void copyNeighbours(Sync& sync) {
+        auto charges = filtered(m_result.evidence.charges, [](const Charge& charge) {
+            return charge.holdsMoney() && !charge.cardSignature.isEmpty();
+        });
+        std::ranges::sort(charges, std::greater(), [&](const Charge& charge) {
+            return std::pair(contains(m_matches.charges, charge.id, &Charge::id) ||
+                                 contains(m_matches.orders, charge.reference, &Order::reference),
+                             charge.createdAt);
+        });
+        if (charges.empty()) {
+            return;
+        }
+        const Period around{charges.front().createdAt - duplicateWindow,
+                            std::min(charges.front().createdAt + duplicateWindow, currentTime())};
+        for (const Period& gap : gapsIn(around, SyncState(m_session.workspace()).coverage())) {
+            copyMatching(sync, {.created = gap}, [&](const Charge& charge) {
+                return charge.cardSignature == charges.front().cardSignature;
+            });
+            readStored();
         }
     }
 
@@ -298,6 +354,7 @@ private:
     CurrentOrders m_orders;
     Evidence m_matches;
     std::vector<Email> m_emails;
+    QString m_unreadPeriod;
     LookupResult m_result;
 };
 

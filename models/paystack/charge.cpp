@@ -59,7 +59,7 @@ QString Charge::statusLabel() const {
         return sentenceCase(status);
     }
     if (returned().minor == 0) {
-        return status == u"reversal-pending" && refunds.empty() ? "Reversal pending" : "Paid";
+        return hasUnlistedReversal() ? "Reversal pending" : "Paid";
     }
     if (holdsMoney()) {
         return "Partly refunded";

@@ -63,6 +63,8 @@ struct Charge {
     bool tookMoney() const;
     /// Paystack has not said yet whether it will take money.
     bool isInFlight() const;
+    /// Money is going back, and no refund on record says how much.
+    bool hasUnlistedReversal() const { return status == u"reversal-pending" && refunds.empty(); }
     /// When it was paid, or else initialised.
     Moment happenedAt() const { return paidAt.value_or(createdAt); }
 

@@ -27,8 +27,7 @@ Sync::Sync(Session& session, PaystackClient& client, Progress progress)
     : m_session(session), m_client(client), m_progress(std::move(progress)) {}
 
 SyncReport Sync::run(Period period) {
-    const Moment startedAt = currentTime();
-    period.to = std::min(period.to, startedAt);
+    period.to = std::min(period.to, currentTime());
     const auto copiedBefore = SyncState(m_session.workspace()).coverage();
     const bool isResumed = SyncState(m_session.workspace()).bookmark().has_value();
     // Refunds come first: a refunded duplicate must never look like money that is still owed.
@@ -38,9 +37,8 @@ SyncReport Sync::run(Period period) {
     for (const Period& copied : isResumed ? std::vector{period} : copiedBefore) {
         revisit({std::max(copied.from, period.from), std::min(copied.to, period.to)});
     }
-    if (currentTime() - startedAt > 1min) {
-        copyReturns(period.from);
-    }
+    // And last, for those made while the charges were being copied.
+    copyReturns(period.from);
     return m_report;
 }
 
@@ -57,8 +55,8 @@ void Sync::copyReturns(Moment since) {
     const auto disputes = m_client.listDisputes(from);
     m_session.charges().saveReturns(refunds, disputes);
     state.setReturnsCoverage({copied ? std::min(copied->from, since) : since, askedAt});
-    m_report.refunds = std::ssize(refunds);
-    m_report.disputes = std::ssize(disputes);
+    m_report.refunds = std::max(m_report.refunds, std::ssize(refunds));
+    m_report.disputes = std::max(m_report.disputes, std::ssize(disputes));
 }
 
 void Sync::count(const ChargePage& page) {

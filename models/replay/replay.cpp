@@ -24,6 +24,14 @@ RepairPlan planReplay(Session& session, const Reference& reference) {
                                             "would not accept a restricted key's signature.");
     }
     RepairPlan plan = planRepair(session, reference);
+    const auto others =
+        filtered(plan.found.orders, [](const Order& order) { return order.state != OrderState::Open; });
+    if (plan.canGoAhead() && !others.empty()) {
+        plan.report.outcome = plan.eligibility.outcome = RepairOutcome::NotOpen;
+        plan.report.summary = fill("Order %1 shares this payment and is \"%2\". The shop's handler might "
+                                   "fulfill it too; re-run fulfillment instead.",
+                                   others.front().id, others.front().status);
+    }
     if (!plan.canGoAhead()) {
         return plan;
     }

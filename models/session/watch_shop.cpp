@@ -112,7 +112,7 @@ private:
         if (hasJudged || std::exchange(m_describedCopy, paystack.readAt) != paystack.readAt ||
             !m_notChecked) {
             m_notChecked = notCheckedIn(m_session, period);
-            m_olderOrders = olderOrdersNote(m_session);
+            m_olderOrders = olderOrdersNote(m_session, period);
         }
         m_board.update([&](Health& health) {
             health.rules = {.readAt = paystack.readAt, .note = m_olderOrders};

@@ -23,7 +23,7 @@ constexpr std::array indexDefinitions{
     "orders_email ON orders (email)",
     "orders_position ON orders (position)",
     "orders_state ON orders (state, position)",
-    "orders_unpriced ON orders (position) WHERE amount IS NULL AND reference <> ''",
+    "orders_unpriced ON orders (position) WHERE amount IS NULL",
     "markers_id ON markers (id)",
     "markers_event ON markers (event_id)",
     "markers_reference ON markers (reference)",

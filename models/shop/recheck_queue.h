@@ -25,7 +25,7 @@ public:
     Batch due(Moment now, int limit);
     void remove(const Batch& batch);
 
-    /// Fulfilled orders that look unpaid, and wait for verify to confirm it. Replaces what was known of
+    /// Orders whose reference waits for verify. Replaces what was known of
     /// `judged`.
     void setUnconfirmed(const std::vector<OrderId>& judged, const std::vector<Order>& unconfirmed);
     std::vector<Reference> unconfirmed(int limit);

@@ -42,11 +42,19 @@ std::vector<Order> Shop::lockOrders(const std::vector<OrderId>& ids) {
 }
 
 std::vector<Order> Shop::ordersByEmail(const Email& email) {
+    return ordersByEmailAnd("1 = 1", email);
+}
+
+std::vector<Order> Shop::newerOrdersByEmail(const Email& email, const OrderId& after) {
+    return ordersByEmailAnd(fill("%1 > %2", m_layout.orders().key.quoted, after.text().toLongLong()), email);
+}
+
+std::vector<Order> Shop::ordersByEmailAnd(const QString& condition, const Email& email) {
     const OptionalColumn& column = m_layout.orders().email;
     if (!column) {
         return {};
     }
-    return filtered(ordersWhere(fill("lower(trim(%1)) = ?", column->quoted), {email}),
+    return filtered(ordersWhere(fill("%1 AND lower(trim(%2)) = ?", condition, column->quoted), {email}),
                     [&](const Order& order) { return order.email == email; });
 }
 

@@ -19,6 +19,8 @@ public:
     std::vector<Order> ordersByEmail(const Email& email) override;
     std::vector<Marker> markersFor(const std::vector<Charge>& charges) override;
 
+    /// Those past the given id, which the primary key finds at once. Only for integer ids.
+    std::vector<Order> newerOrdersByEmail(const Email& email, const OrderId& after);
     /// The newest orders that have a reference.
     std::vector<Order> recentOrders(int limit, std::optional<OrderState> state = std::nullopt);
     /// Locks the orders, in id order, until the caller's transaction ends, and gives them as they are then.
@@ -26,6 +28,7 @@ public:
 
 private:
     std::vector<Order> ordersWhere(const QString& condition, const Values& values);
+    std::vector<Order> ordersByEmailAnd(const QString& condition, const Email& email);
     template <class Id>
     std::vector<Order> ordersWith(const ShopColumn& column, Id Order::* member, const std::vector<Id>& wanted,
                                   const QString& suffix = {});

@@ -111,6 +111,20 @@ std::optional<MarkersTable> resolveMarkers(Connection& connection, const Webhook
     return markers;
 }
 
+/// Row-level security hides rows without an error, unless a policy lets this login read them all.
+bool mayHideRows(Connection& connection, const ShopTable& table) {
+    return connection.dialect() == Dialect::Postgres &&
+           connection.integer(
+               "SELECT 1 FROM to_regclass(?::text) AS relation WHERE row_security_active(relation::oid) AND "
+               "NOT coalesce((SELECT "
+               "bool_or(polpermissive AND pg_get_expr(polqual, polrelid) = 'true') AND "
+               "bool_and(polpermissive) "
+               "FROM pg_policy WHERE polrelid = relation AND polcmd IN ('r', '*') AND EXISTS (SELECT 1 FROM "
+               "unnest(polroles) AS role "
+               "WHERE CASE WHEN role = 0 THEN true ELSE pg_has_role(role, 'usage') END)), false)",
+               {table.quoted});
+}
+
 /// PostgreSQL refuses a whole list for one number that the column's type cannot hold.
 std::int64_t largestIn(const ShopColumn& column) {
     const QString& type = column.column.declaredType;
@@ -169,6 +183,12 @@ Value ShopColumn::stored(const QString& text) const {
 ShopLayout::ShopLayout(Connection& connection, const Profile& profile)
     : m_mapping(profile.orders), m_orders(resolveOrders(connection, profile.orders)),
       m_markers(resolveMarkers(connection, profile.webhooks)) {
+    if (mayHideRows(connection, m_orders)) {
+        m_partlyHiddenTables.append(m_orders.quoted);
+    }
+    if (m_markers && mayHideRows(connection, *m_markers)) {
+        m_partlyHiddenTables.append(m_markers->quoted);
+    }
     for (const OrderState state : {OrderState::Cancelled, OrderState::Open, OrderState::Fulfilled}) {
         for (const QString& status : statusesOf(state)) {
             m_states.insert(status, state);
@@ -223,6 +243,11 @@ Marker ShopLayout::readMarker(const Row& row) const {
 
 QStringList ShopLayout::blindSpots() const {
     QStringList spots;
+    for (const QString& table : m_partlyHiddenTables) {
+        spots.append(fill("Rows of %1 that row-level security hides from this login. Give it a policy FOR "
+                          "SELECT USING (true).",
+                          table));
+    }
     if (!m_orders.amount) {
         spots.append(
             "Duplicate charges, wrong amounts, reused payments and paid orders left open: the orders have "

@@ -62,6 +62,7 @@ private:
     OrdersTable m_orders;
     std::optional<MarkersTable> m_markers;
     QHash<QString, OrderState> m_states;
+    QStringList m_partlyHiddenTables;
 };
 
 } // namespace chargeonce

@@ -97,6 +97,9 @@ void ChargeStore::write(const std::vector<Charge>& charges) {
                return row;
            }));
     writeHints(charges);
+    // What verify said of a reference no longer holds once its charge has changed.
+    m_workspace.connection().execute(m_workspace.sql("DELETE FROM @unpaid_references WHERE reference IN ?"),
+                                     {pluck(charges, &Charge::reference)});
 }
 
 void ChargeStore::writeHints(const std::vector<Charge>& charges) {

@@ -1,6 +1,7 @@
 #include "models/workspace/install.h"
 
 #include "models/core/collections.h"
+#include "models/core/every_row.h"
 #include "models/profile/profile_file.h"
 #include "models/session/session.h"
 #include "models/storage/schema.h"
@@ -66,19 +67,19 @@ bool hasHistory(const Workspace& workspace) {
         .has_value();
 }
 
-/// A colleague installed first. Their alerts stand, and our audit rows join theirs.
-std::int64_t mergeAudit(const Workspace& from, const Workspace& to) {
-    const QString merged = "merged " + from.identity();
-    if (to.setting(merged)) {
-        return 0;
-    }
-    std::vector<AuditEntry> entries;
-    PageRequest request;
-    do {
-        auto page = AuditLog(from).list({}, request);
-        append(entries, std::move(page.rows));
-        request.after = page.next;
-    } while (request.after);
+std::vector<AuditEntry> wholeAudit(const Workspace& workspace) {
+    return everyRow([&](const PageRequest& request) { return AuditLog(workspace).list({}, request); });
+}
+
+/// Someone installed before. Their alerts stand; audit rows and owed deliveries that they lack join them.
+std::int64_t mergeHistory(const Workspace& from, const Workspace& to) {
+    const auto identityOf = [](const AuditEntry& entry) {
+        return std::tuple(entry.at, entry.actor.osUser, entry.intent.action);
+    };
+    const auto known = distinct(pluck(wholeAudit(to), identityOf));
+    auto entries = filtered(wholeAudit(from), [&](const AuditEntry& entry) {
+        return !std::ranges::binary_search(known, identityOf(entry));
+    });
     for (AuditEntry& entry : entries) {
         // Alert numbers are a workspace's own.
         entry.intent.subject += entry.intent.subject.startsWith("alert ") ? " of an earlier workspace" : "";
@@ -87,10 +88,12 @@ std::int64_t mergeAudit(const Workspace& from, const Workspace& to) {
             AuditLog(to).finish(id, *entry.result);
         }
     }
-    AlertStore(to).raise(
-        pluck(AlertStore(from).list({.kind = FindingKind::DeliveryUnconfirmed}, {.limit = 1'000'000}).rows,
-              &Alert::finding));
-    to.setSetting(merged, isoText(currentTime()));
+    const auto repaired =
+        pluck(entries, [](const AuditEntry& entry) { return Reference(entry.intent.subject); });
+    const auto deliveries = filtered(AlertStore(from).naming({}, repaired), [](const Alert& alert) {
+        return alert.isOpen() && alert.finding.kind == FindingKind::DeliveryUnconfirmed;
+    });
+    AlertStore(to).raise(pluck(deliveries, &Alert::finding));
     return std::ssize(entries);
 }
 
@@ -116,9 +119,9 @@ InstallReport install(Session& session, const Progress& progress) {
         // Holding the old workspace's write lock gives one consistent copy.
         const Transaction frozen(local.connection());
         report.previousWorkspace = source.place();
-        if (hasHistory(target) && target.identity() != local.identity()) {
-            report.movedRows = mergeAudit(local, target);
-        } else if (!hasHistory(target)) {
+        if (hasHistory(target)) {
+            report.movedRows = mergeHistory(local, target);
+        } else {
             for (const QString& table : tablesOf(local)) {
                 progress(fill("Moving the workspace: %1", QString(table).replace('_', ' ')));
                 report.movedRows += copyTable(table, local, target);

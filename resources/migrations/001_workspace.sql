@@ -63,7 +63,7 @@ CREATE INDEX chargeonce_disputes_charge ON @disputes (charge_id);
 -- Periods whose charges, by when they were initialised, have all been copied.
 CREATE TABLE @synced_periods (starts_at BIGINT NOT NULL, ends_at BIGINT NOT NULL, PRIMARY KEY (starts_at, ends_at));
 
--- When verify last showed that a fulfilled order's reference had taken no money.
+-- When verify last showed that an order's reference had taken no money.
 CREATE TABLE @unpaid_references (reference TEXT PRIMARY KEY, verified_at BIGINT NOT NULL);
 
 CREATE TABLE @alerts (
@@ -84,10 +84,9 @@ CREATE TABLE @alerts (
   next_step TEXT NOT NULL,
   action TEXT NOT NULL,
   action_reference TEXT NOT NULL,
-  triage TEXT NOT NULL,
+  state TEXT NOT NULL,
   raised_at BIGINT NOT NULL,
   closed_at BIGINT,
-  state TEXT NOT NULL,
   urgency BIGINT NOT NULL,
   UNIQUE (anchor, kind)
 );

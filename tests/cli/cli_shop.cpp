@@ -30,20 +30,7 @@ CliResult CliProcess::finish(const QByteArray& input) {
     return {hasExited ? exitCode() : -1, readAllStandardOutput(), readAllStandardError()};
 }
 
-CliShop::CliShop(Dialect dialect) : database(dialect) {
-    const bool isPostgres = dialect == Dialect::Postgres;
-    const char* moment = isPostgres ? "TIMESTAMPTZ" : "DATETIME";
-    const char* serial = dialect == Dialect::Sqlite ? "INTEGER" : "SERIAL";
-    database.connection().execute(
-        fill("CREATE TABLE orders (id INTEGER PRIMARY KEY, paystack_reference VARCHAR(100), "
-             "customer_email VARCHAR(100), amount BIGINT, currency VARCHAR(3), status VARCHAR(20), "
-             "created_at %1, paid_at %1, payment_data %2)",
-             moment, isPostgres ? "JSONB" : "TEXT"));
-    database.connection().execute(
-        fill("CREATE TABLE processed_webhooks (id %1 PRIMARY KEY, event_id VARCHAR(50) UNIQUE NOT NULL, "
-             "event_type VARCHAR(50) NOT NULL, reference VARCHAR(100), "
-             "processed_at %2 NOT NULL DEFAULT CURRENT_TIMESTAMP)",
-             serial, moment));
+CliShop::CliShop(Dialect dialect) : DefaultShop(dialect) {
     writeProfile(database.url(), true);
 }
 
@@ -56,11 +43,8 @@ void CliShop::writeProfile(const DatabaseUrl& url, bool writable, const QString&
 
 void CliShop::addOrder(int id, const QString& status) const {
     const Charge charge = chargeFor(id);
-    database.connection().execute(
-        "INSERT INTO orders (id, paystack_reference, customer_email, amount, currency, status, created_at) "
-        "VALUES (?, ?, ?, ?, 'NGN', ?, ?)",
-        {id, charge.reference, charge.email, charge.amount.minor, status,
-         isoText(charge.createdAt).left(19)});
+    put(Order{
+        OrderId(toText(id)), charge.reference, charge.email, charge.amount, status, {}, charge.createdAt});
 }
 
 Charge CliShop::chargeFor(int id) {

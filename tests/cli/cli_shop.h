@@ -1,8 +1,6 @@
 #pragma once
 
-#include "app/sandbox/simulated_paystack.h"
-#include "models/profile/credentials.h"
-#include "tests/support/test_database.h"
+#include "tests/support/default_shop.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -27,16 +25,14 @@ public:
     CliResult finish(const QByteArray& input = {});
 };
 
-/// A shop with the default schema, a simulated Paystack and a profile for both.
-class CliShop {
+/// The default shop, with a profile file for the real program.
+class CliShop : public DefaultShop {
 public:
     explicit CliShop(Dialect dialect = Dialect::Sqlite);
 
-    TestDatabase database;
-    SimulatedPaystack paystack;
-    Credentials secrets{paystack.key(), database.password()};
+    Credentials secrets = setup.credentials;
 
-    QString profilePath() const { return m_folder.filePath("shop.toml"); }
+    QString profilePath() const { return setup.profile.path; }
     void writeProfile(const DatabaseUrl& url, bool writable, const QString& extra = {}) const;
 
     /// Order `id` costs ₦5,000.00 and has the reference "ref<id>".
@@ -50,9 +46,6 @@ public:
     std::unique_ptr<CliProcess> start(const QStringList& arguments) const;
     CliResult run(const QStringList& arguments) const { return start(arguments)->finish(); }
     CliResult json(const QStringList& arguments) const { return run(QStringList{"--json"} + arguments); }
-
-private:
-    QTemporaryDir m_folder;
 };
 
 } // namespace chargeonce::test

@@ -70,6 +70,50 @@ private slots:
                  "charged_once");
     }
 
+    void promisesARefundOnlyWhenItIsSure() {
+        DefaultShop shop;
+        shop.put({{m_sold}, {m_paid, makeCharge("order_1_2")}});
+        shop.scanned();
+        VERIFY_CONTAINS(asked(shop, "1").verdict.reply, "We owe you ₦5,000.00");
+        shop.paystack.setOutage(true);
+        QVERIFY(!asked(shop, "1").verdict.reply.contains("owe"));
+        shop.paystack.setOutage(false);
+        shop.paystack.put(with(*shop.paystack.find(Reference("order_1_2")),
+                               [](Charge& charge) { charge.status = "reversal-pending"; }));
+        const LookupResult reversing = asked(shop, "1");
+        QVERIFY(!reversing.verdict.reply.contains("owe"));
+        VERIFY_CONTAINS(reversing.findings.at(0).advice.nextStep, "Do not refund");
+    }
+
+    void replyNamesEverythingThatIsOwed() {
+        DefaultShop shop;
+        shop.put({{makeOrder(1, "order_1", {.state = Cancelled})}, {m_paid, makeCharge("order_1_2")}});
+        const QString reply = asked(shop, "1").verdict.reply;
+        VERIFY_CONTAINS(reply, "We owe you ₦10,000.00");
+        QCOMPARE(reply.count("We owe"), 1);
+        QCOMPARE(verdictOn({{m_sold}, {m_paid, makeCharge("stray", {.age = day - 1min, .refunded = price})}}),
+                 "duplicate_refunded");
+        QCOMPARE(verdictOn({{m_sold},
+                            {m_paid, makeCharge("order_1_2",
+                                                {.refunded = price, .refundStatus = "needs-attention"})}}),
+                 "charged_twice");
+    }
+
+    void findsWhatHappenedUnderAnotherAddress() {
+        const auto sameCard = [](Charge& charge) { charge.cardSignature = "SIG"; };
+        QCOMPARE(verdictOn({{m_sold},
+                            {with(m_paid, sameCard),
+                             with(makeCharge("typo", {.email = "byer@example.com"}), sameCard)}}),
+                 "cannot_tell");
+
+        DefaultShop shop;
+        shop.put({{m_sold}, {m_paid}});
+        shop.scanned();
+        shop.put({{makeOrder(2, "b", {.email = "new@example.com"})},
+                  {makeCharge("b", {.email = "payer@example.com"})}});
+        QCOMPARE(asked(shop, "new@example.com").verdict.kind, VerdictKind::ChargedOnce);
+    }
+
     void readsHistoryFromBeyondTheSyncedPeriod() {
         QCOMPARE(verdictOn({{makeOrder(1, "order_1", {.age = 300 * day})},
                             {makeCharge("order_1", {.age = 300 * day}),
@@ -79,7 +123,8 @@ private slots:
 
     void fallsBackOnAFullCopyWhereCustomersCannotBeRead() {
         DefaultShop shop;
-        shop.put({{m_sold}, {m_paid, makeCharge("order_1_2")}});
+        shop.put({{makeOrder(1, "order_1", {.age = 50 * day})},
+                  {makeCharge("order_1", {.age = 50 * day}), makeCharge("order_1_2", {.age = 50 * day})}});
         shop.paystack.intercept([](const PaystackRequest& request) -> std::optional<ServerResponse> {
             return request.path.startsWith("/customer")
                        ? std::optional(ServerResponse{.status = 403, .body = R"({"message":"No scope"})"})
@@ -144,6 +189,10 @@ private slots:
         QCOMPARE(differing("unpaid"), "differs:Status");
         QCOMPARE(differing("ORDER_1"), "unknown:");
         VERIFY_CONTAINS(QString(verifyReference(session, m_paid.reference).json), "AUTH_********");
+        for (int id = 10; id < 30; ++id) {
+            shop.put(makeOrder(id, fill("elsewhere%1", id)));
+        }
+        VERIFY_CONTAINS(failureOf([&] { differing("elsewhere10"); }).message(), "Wrong account");
         QCOMPARE(toTexts(splitReferences("\ufeff\"a\",b;\r\n\ta\u00a0c")), QStringList({"a", "b", "c"}));
     }
 };

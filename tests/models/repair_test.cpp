@@ -5,7 +5,9 @@
 #include "models/fulfillment/locked_fulfillment.h"
 #include "models/fulfillment/rerun.h"
 #include "models/paystack/webhook_event.h"
+#include "models/profile/profile_file.h"
 #include "models/replay/replay.h"
+#include "models/workspace/install.h"
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
 
@@ -143,7 +145,28 @@ private slots:
         Session session(shop.setup);
         session.audit().begin(session.actor(), {"fulfill", "order_1", "test", "order 1: pending"}, ago(5min));
         QCOMPARE(shop.scanned(), "delivery_unconfirmed 500000");
-        QCOMPARE(session.audit().list("", {}).rows.at(0).result->outcome, "fulfilled");
+        QCOMPARE(session.audit().list("", {}).rows.at(0).result->outcome, "fulfilled_meanwhile");
+        VERIFY_CONTAINS(session.alerts().list({}, {}).rows.at(0).finding.advice.verdict, "Check whether");
+    }
+
+    void installAfterAColleagueKeepsBothHistories_data() {
+        addDialectRows({Dialect::Sqlite, Dialect::Postgres});
+    }
+    void installAfterAColleagueKeepsBothHistories() {
+        QFETCH(Dialect, dialect);
+        DefaultShop shop(dialect);
+        shop.put({{m_open}, {m_paid}});
+        const auto installAfter = [&](const Reference& repaired) {
+            saveProfile(shop.setup.profile);
+            Session session(shop.setup);
+            rerunFulfillment(session, repaired, "test");
+            install(session);
+        };
+        installAfter(Reference("unknown"));
+        installAfter(reference);
+        shop.setup.profile = loadProfile(shop.setup.profile.path);
+        QCOMPARE(Session(shop.setup).audit().list("", {}).rows.size(), 2);
+        QCOMPARE(shop.scanned(), "delivery_unconfirmed 500000");
     }
 
     void replayIsJudgedByItsEffect() {
@@ -170,6 +193,9 @@ private slots:
         shop.setup.profile.writable = false;
         Session session(shop.setup);
         QCOMPARE(replayWebhook(session, Reference("refunded"), "test").outcome, RepairOutcome::NotPaid);
+        shop.put(makeOrder(3, "order_1", {.state = Cancelled}));
+        QCOMPARE(replayWebhook(session, reference, "test").outcome, RepairOutcome::NotOpen);
+        shop.execute("DELETE FROM orders WHERE id = 3");
         QCOMPARE(previewReplay(session, reference).outcome, RepairOutcome::Fulfilled);
         QCOMPARE(received.load(), 0);
         QCOMPARE(replayWebhook(session, reference, "test").outcome, RepairOutcome::NoEffect);

@@ -125,6 +125,13 @@ private slots:
         QCOMPARE(found({open}, {makeCharge("order_1", {.refunded = price})}), "");
     }
 
+    void repairIsAimedAtTheChargeThatCoversTheOrder() {
+        const auto findings = judged({{makeOrder(1, "order_1", {.state = Open})},
+                                      {makeCharge("order_1", {.minor = 1000}), makeCharge("order_1_2")}})
+                                  .findings;
+        QCOMPARE(findings.at(1).advice.reference.text(), "order_1_2");
+    }
+
     void cancelledOrderOwesItsMoneyOnce() {
         const auto findings =
             judged({{makeOrder(1, "order_1", {.state = Cancelled})}, {m_paid, makeCharge("order_1_2")}})

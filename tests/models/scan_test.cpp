@@ -90,12 +90,19 @@ private slots:
     void alertClosesWithARefundAndReturnsIfItFails() {
         DefaultShop shop;
         shop.put(chargedTwice());
-        QCOMPARE(shop.scanned(), "duplicate_charge 500000");
+        Session session(shop.setup);
+        const AlertId id = scan(session, {}).alerts.at(0).id;
+        dismissAlert(session, id, "Refunded in the dashboard");
         Charge second = *shop.paystack.find(Reference("order_1_2"));
         second.refunds = {{.amountMinor = price, .status = "pending", .createdAt = ago(1min)}};
         second = shop.paystack.put(second);
         QCOMPARE(shop.scanned(), "");
         second.refunds[0].status = "failed";
+        shop.paystack.put(second);
+        QCOMPARE(shop.scanned(), "duplicate_charge 500000");
+
+        dismissAlert(session, id, "Refunded again");
+        second.refunds.push_back({.amountMinor = price, .status = "failed", .createdAt = ago(1s)});
         shop.paystack.put(second);
         QCOMPARE(shop.scanned(), "duplicate_charge 500000");
     }
@@ -112,7 +119,7 @@ private slots:
         shop.put(makeOrder(2, "never paid"));
         const ScanReport report = scan(session, {.offline = true});
         QCOMPARE(openNow(session), "paid_but_cancelled 500000");
-        VERIFY_CONTAINS(report.notChecked.join(' '), "1 fulfilled order with no payment in our copy");
+        VERIFY_CONTAINS(report.notChecked.join(' '), "1 order whose reference has no payment");
         QCOMPARE(shop.paystack.requests().size(), 0);
         QCOMPARE(shop.scanned(), "fulfilled_not_paid 500000, paid_but_cancelled 500000");
     }
@@ -121,6 +128,39 @@ private slots:
         DefaultShop shop;
         shop.put({{makeOrder(1, "old")}, {makeCharge("old", {.age = 90 * day})}});
         QCOMPARE(shop.scanned(), "");
+    }
+
+    void duplicateAcrossThePeriodsEdgeIsFound() {
+        DefaultShop shop;
+        shop.put({{makeOrder(1, "order_1", {.age = 40 * day})},
+                  {makeCharge("order_1", {.age = 40 * day}), makeCharge("order_1_2")}});
+        QCOMPARE(shop.scanned(), "duplicate_charge 500000");
+    }
+
+    void restoredWorkspaceIsJudgedAfresh() {
+        DefaultShop shop;
+        shop.put({{makeOrder(1, "order_1")}, {makeCharge("order_1")}});
+        shop.scanned();
+        const QString path = shop.setup.profile.workspaceUrl->database;
+        QVERIFY(QFile::copy(path, path + ".backup"));
+        shop.paystack.put(makeCharge("order_1_2"));
+        QCOMPARE(shop.scanned(), "duplicate_charge 500000");
+        QVERIFY(QFile::remove(path) && QFile::rename(path + ".backup", path));
+        QCOMPARE(shop.scanned(), "duplicate_charge 500000");
+    }
+
+    void rowsThatAPolicyHidesAreNotChecked() {
+        DefaultShop shop(Dialect::Postgres);
+        shop.setup.profile.shopUrl = shop.database.readOnlyUrl();
+        const auto notChecked = [&] {
+            Session session(shop.setup);
+            return scan(session, {}).notChecked.join(' ');
+        };
+        shop.execute("ALTER TABLE orders ENABLE ROW LEVEL SECURITY");
+        shop.execute("CREATE POLICY few ON orders FOR SELECT USING (id < 5)");
+        VERIFY_CONTAINS(notChecked(), "row-level security");
+        shop.execute("CREATE POLICY whole ON orders FOR SELECT USING (true)");
+        QCOMPARE(notChecked(), "");
     }
 
     void listsWhatItCouldNotCheck() {
