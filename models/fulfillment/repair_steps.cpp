@@ -23,6 +23,14 @@ Advice deliveryAdvice(const OrderId& order, const Reference& reference, bool isQ
             "Deliver the order, then confirm it here.", NextAction::ConfirmDelivery, reference};
 }
 
+Advice doubtfulDeliveryAdvice(const OrderId& order, const Reference& reference) {
+    return {fill("Order %1 is marked paid. Check whether it was delivered.", order),
+            "A re-run was cut off. Either it changed the status and nothing shipped, or the shop's own "
+            "handler fulfilled the order.",
+            "Deliver the order only if the shop has not, then confirm it here.", NextAction::ConfirmDelivery,
+            reference};
+}
+
 } // namespace
 
 RepairPlan planRepair(Session& session, const Reference& reference) {
@@ -99,8 +107,8 @@ bool areFulfilled(const std::vector<Order>& due, const std::vector<Order>& now) 
     });
 }
 
-void raiseUnconfirmedDelivery(Session& session, const Reference& reference,
-                              const std::vector<Order>& orders) {
+void raiseUnconfirmedDelivery(Session& session, const Reference& reference, const std::vector<Order>& orders,
+                              bool isSurelyOurs) {
     if (session.profile().delivery.statusOnly) {
         return;
     }
@@ -118,7 +126,9 @@ void raiseUnconfirmedDelivery(Session& session, const Reference& reference,
                                      .references = {reference},
                                      .customer = order.email,
                                      .span = {now, now},
-                                     .advice = deliveryAdvice(order.id, reference, delivery.has_value())}});
+                                     .advice = isSurelyOurs || delivery
+                                                   ? deliveryAdvice(order.id, reference, delivery.has_value())
+                                                   : doubtfulDeliveryAdvice(order.id, reference)}});
         }
     }
     transaction.commit();

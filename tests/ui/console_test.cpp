@@ -10,8 +10,6 @@
 
 #include <QApplication>
 #include <QClipboard>
-#include <QComboBox>
-#include <QDialog>
 #include <QLineEdit>
 #include <QMenu>
 #include <QPlainTextEdit>
@@ -176,12 +174,14 @@ private slots:
         EVENTUALLY(hasBadge("alertStateBadge", "Resolved"));
         EVENTUALLY(says("The handler crashed"));
 
-        visible<QComboBox>("alertKind")->setCurrentIndex(0);
+        m_person->click("openRelated");
         EVENTUALLY(visible<QPushButton>("nextStep") &&
                    visible<QPushButton>("nextStep")->text() == "Confirm delivery");
         QVERIFY(!says("All clear"));
         m_person->click("nextStep");
         confirmWith("Sent by courier");
+        EVENTUALLY(hasBadge("alertStateBadge", "Resolved"));
+        m_person->click("goOverview");
         EVENTUALLY(says("All clear"));
     }
 
@@ -258,6 +258,21 @@ private slots:
         }
     }
 
+    void everyControlHasAName() {
+        m_shop->chargeTwice("twice@example.com", "double_1");
+        window().openShop(m_shop->setup());
+        m_person->click("goAlerts");
+        m_person->shown("acknowledge");
+        for (QWidget* widget : window().currentWidget()->findChildren<QWidget*>()) {
+            const auto* button = qobject_cast<QAbstractButton*>(widget);
+            const bool isReachable = (widget->focusPolicy() & Qt::TabFocus) != 0 && !widget->focusProxy();
+            const bool isPopupPart = widget->window() != &window();
+            const bool hasName = !widget->accessibleName().isEmpty() || (button && !button->text().isEmpty());
+            QVERIFY2(hasName || !isReachable || isPopupPart,
+                     qPrintable(fill("%1 %2", widget->metaObject()->className(), widget->objectName())));
+        }
+    }
+
     void closesWithoutWaitingForPaystack() {
         // Paystack answers nothing until the window has gone, so a close that waited would never end.
         std::stop_source release;
@@ -279,7 +294,7 @@ private slots:
         EVENTUALLY(window().windowTitle() == "ChargeOnce");
     }
 
-    void theDemoIsLabelledAndMakesTrouble() {
+    void theDemoMakesTroubleAndTakesAReplay() {
         m_console->openDemo();
         EVENTUALLY(says("SIMULATED") && says("across"));
         m_person->click("goKeys");
@@ -291,6 +306,15 @@ private slots:
         visible<QPushButton>("makeTrouble")->menu()->actions().constFirst()->trigger();
         QVERIFY(visible<Banner>("trouble"));
         EVENTUALLY(rowsOf("alertList").count("Charged twice") > duplicates);
+
+        enter("alertSearch", "lost.webhook@");
+        EVENTUALLY(visible<QPushButton>("nextStep") &&
+                   visible<QPushButton>("nextStep")->text() == "Replay webhook");
+        m_person->click("nextStep");
+        confirmWith("It never arrived");
+        VERIFY_CONTAINS(m_person->said("outcome", Tone::Good), "Fulfilled");
+        m_person->click("close");
+        EVENTUALLY(hasBadge("alertStateBadge", "Resolved"));
     }
 };
 
