@@ -1,4 +1,5 @@
 add_subdirectory(http)
+add_subdirectory(gateway)
 add_subdirectory(sandbox)
 add_subdirectory(console)
 add_subdirectory(cli)

@@ -31,6 +31,7 @@ void runKeysList(Invocation& call, Report& report);
 void runKeysRelease(Invocation& call, Report& report);
 void runKeysPurge(Invocation& call, Report& report);
 void runAudit(Invocation& call, Report& report);
+void runServe(Invocation& call, Report& report);
 void runDemo(Invocation& call, Report& report);
 
 } // namespace chargeonce::cli

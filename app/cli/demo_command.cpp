@@ -1,27 +1,15 @@
 #include "app/cli/commands.h"
+#include "app/cli/stop_signals.h"
 #include "app/sandbox/demo.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>
-
-#include <csignal>
 
 namespace chargeonce::cli {
 namespace {
 
 QString shellQuoted(QString word) {
     return '\'' + word.replace('\'', "'\\''") + '\'';
-}
-
-/// Holds the signals that end a program back, from this thread and those it starts, for `sigwait`.
-sigset_t holdStopSignals() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-        sigaddset(&held, number);
-    }
-    pthread_sigmask(SIG_BLOCK, &held, nullptr);
-    return held;
 }
 
 } // namespace
@@ -31,7 +19,7 @@ void runDemo(Invocation& call, Report& /*report*/) {
     for (const QString& code : call.values("trouble")) {
         troubles.push_back(chosen<Trouble>("trouble", code));
     }
-    const sigset_t stopSignals = holdStopSignals();
+    const StopSignals stopSignals;
     Demo demo;
     QStringList incidents;
     for (const Trouble trouble : troubles) {
@@ -55,8 +43,7 @@ void runDemo(Invocation& call, Report& /*report*/) {
     started.text.line("Ctrl+C stops the demo and removes its files.");
     started.print(call.has("json"));
 
-    int received = 0;
-    sigwait(&stopSignals, &received);
+    stopSignals.wait();
 }
 
 } // namespace chargeonce::cli

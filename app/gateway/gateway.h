@@ -12,10 +12,10 @@ struct GatewayLimits {
     int maxConnections = 1000;
     std::uint32_t maxHeaderBytes = 32 * 1024;
     qsizetype maxBodyBytes = 10L * 1024 * 1024;
-    qsizetype maxBufferedBytes = 256L * 1024 * 1024; ///< Of all the request bodies that are held at once.
+    qsizetype maxBufferedBytes = 128L * 1024 * 1024; ///< Of all the request bodies that are held at once.
     qsizetype maxStoredBodyBytes = 1024L * 1024;
-    int maxGuardedRequests = 128; ///< Running or waiting for their key, at once.
-    int maxPassedRequests = 128;  ///< Unguarded ones at the upstream, at once.
+    int maxGuardedRequests = 256; ///< Running or waiting for their key, at once.
+    int maxPassedRequests = 256;  ///< Unguarded ones at the upstream, at once.
     Duration idleTimeout = 75s;   ///< Longer than nginx keeps an idle connection to us.
     Duration pendingWait = 5s;
 };

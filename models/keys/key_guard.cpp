@@ -92,23 +92,23 @@ std::optional<GuardedResponse> KeyGuard::claimOrAnswer(KeyRecord& mine, const Ke
         mine.expiresAt = mine.claimedAt + policy.ttl;
         if (!held || mayReplace(*held, mine, policy)) {
             if (claim(mine, held)) {
-                count(mine.id, {.misses = 1});
+                count(mine.id, policy, {.misses = 1});
                 return std::nullopt;
             }
             continue;
         }
         if (!isSameRequest(*held, mine)) {
-            count(mine.id, {.mismatches = 1});
+            count(mine.id, policy, {.mismatches = 1});
             return problem(GuardOutcome::Mismatch, 422, "Idempotency-Key is already used",
                            "This key came before with another request or other credentials. Use a new key "
                            "for a new operation.");
         }
         if (held->response) {
-            count(mine.id, {.hits = 1});
+            count(mine.id, policy, {.hits = 1});
             return replay(*held->response);
         }
         if (held->isOutcomeUnknown() || Steady::now() >= deadline) {
-            count(mine.id, {.conflicts = 1});
+            count(mine.id, policy, {.conflicts = 1});
             return problem(GuardOutcome::Conflict, 409, "A request is outstanding for this Idempotency-Key",
                            "The first request with this key has no result yet. Try again with the same key.");
         }
@@ -174,8 +174,8 @@ void KeyGuard::finish(KeyRecord mine, KeyState state, const QString& note,
     }
 }
 
-void KeyGuard::count(const KeyId& id, const KeyCounts& counts) {
-    m_tally.add(m_clock(), id.route(), counts, id.key);
+void KeyGuard::count(const KeyId& id, const KeyPolicy& policy, const KeyCounts& counts) {
+    m_tally.add(m_clock(), policy.countedAs.isEmpty() ? id.route() : policy.countedAs, counts, id.key);
 }
 
 } // namespace chargeonce

@@ -11,6 +11,7 @@ struct KeyPolicy {
     Duration ttl = KeySettings().ttl;
     Duration waitLimit = 5s; ///< For the result of a request that is still pending.
     CallerSource caller;
+    QString countedAs; ///< The route's name in the counters; empty for its method and path.
     /// Set only where the upstream is safe to run twice: a retry then runs a key whose outcome is unknown,
     /// or that has been pending this long.
     std::optional<Duration> rerunAfter;
@@ -56,7 +57,7 @@ private:
                         const Upstream& upstream);
     void finish(KeyRecord mine, KeyState state, const QString& note,
                 std::optional<StoredResponse> response = std::nullopt);
-    void count(const KeyId& id, const KeyCounts& counts);
+    void count(const KeyId& id, const KeyPolicy& policy, const KeyCounts& counts);
 
     KeyStore& m_store;
     KeyTally& m_tally;

@@ -63,13 +63,16 @@ struct KeyRecord {
     friend bool operator==(const KeyRecord&, const KeyRecord&) = default;
 };
 
+/// In `pattern`, "*" stands for one segment of the path and a final "**" for any number.
+bool fitsRoute(const QString& pattern, const QString& path);
+
 struct KeyFilter {
     std::optional<KeyState> state;
-    QString route;  ///< As `KeyId::route` gives it; empty for all.
+    QString route;  ///< As `KeyId::route` gives it, or a pattern of those; empty for all.
     QString search; ///< The start of a key.
 
     bool matches(const KeyId& id) const {
-        return (route.isEmpty() || id.route() == route) && id.key.startsWith(search.trimmed());
+        return (route.isEmpty() || fitsRoute(route, id.route())) && id.key.startsWith(search.trimmed());
     }
 };
 

@@ -8,8 +8,8 @@ namespace chargeonce {
 namespace {
 
 /// Longer than a gateway waits for its upstream, and then for the store.
-Duration longestRun(const Profile& /*profile*/) {
-    return 75s;
+Duration longestRun(const Profile& profile) {
+    return profile.gateway.upstreamTimeout + 25s;
 }
 
 QString stateText(const std::optional<KeyRecord>& key) {

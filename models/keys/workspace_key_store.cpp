@@ -96,7 +96,18 @@ Page<KeyRecord> WorkspaceKeyStore::list(const KeyFilter& filter, const PageReque
     } else if (filter.state) {
         listing.where("state = ? AND expires_at > ?", {codeOf(*filter.state), now});
     }
-    if (!filter.route.isEmpty()) {
+    if (filter.route.contains('*')) {
+        // `fitsRoute` in SQL. With the slashes counted, a "%" cannot reach past its segment.
+        const bool isOpenEnded = filter.route.endsWith(u"/**");
+        QString like = filter.route.chopped(isOpenEnded ? 2 : 0);
+        like.replace('!', "!!").replace('%', "!%").replace('_', "!_").replace('*', "_%");
+        listing.where(fill("method || ' ' || path || '%1' LIKE ? ESCAPE '!'", isOpenEnded ? "/" : ""),
+                      {isOpenEnded ? like + '%' : like});
+        if (!isOpenEnded) {
+            listing.where("length(path) - length(replace(path, '/', '')) = ?",
+                          {std::int64_t{filter.route.count('/')}});
+        }
+    } else if (!filter.route.isEmpty()) {
         listing.where("method || ' ' || path = ?", {filter.route});
     }
     if (const QString start = filter.search.trimmed(); !start.isEmpty()) {

@@ -94,11 +94,28 @@ struct KeySettings {
     friend bool operator==(const KeySettings&, const KeySettings&) = default;
 };
 
+/// How the requests to one path are guarded.
+struct RouteSettings {
+    QString path;   ///< "*" stands for one segment, and a final "**" for any number.
+    QString method; ///< POST or PATCH; empty for both.
+    bool isExempt = false;
+    std::optional<Duration> ttl; ///< Empty for `keys.ttl`.
+    std::optional<Duration> retryWindow;
+    QString callerHeader;
+    QString callerCookie;
+    bool isSafeToRerun = false;
+
+    friend bool operator==(const RouteSettings&, const RouteSettings&) = default;
+};
+
 struct GatewaySettings {
     QString listen = "127.0.0.1:8080";
     QUrl upstream;
     QUrl forwardUrl;
     QString metricsListen;
+    Duration upstreamTimeout = 50s; ///< Under nginx's 60 s, so that the client hears why from us.
+    QString upstreamCa;             ///< A file of authorities; empty for the system's.
+    std::vector<RouteSettings> routes;
 
     friend bool operator==(const GatewaySettings&, const GatewaySettings&) = default;
 };

@@ -45,7 +45,7 @@ toml::table parseToml(const QString& path, const QByteArray& content) {
     }
 }
 
-QString listItem(const toml::node& item, const ProfileKey& key) {
+QString listItem(const toml::node& item, const auto& key) {
     if (item.is_string()) {
         return toText(*item.value<std::string_view>());
     }
@@ -58,7 +58,7 @@ QString listItem(const toml::node& item, const ProfileKey& key) {
     throw Failure(FailureKind::Invalid, "must list text in quotes.");
 }
 
-Setting settingOf(const toml::node& node, const ProfileKey& key) {
+Setting settingOf(const toml::node& node, const auto& key) {
     if (node.is_string()) {
         return toText(*node.value<std::string_view>());
     }
@@ -76,6 +76,35 @@ Setting settingOf(const toml::node& node, const ProfileKey& key) {
     return std::holds_alternative<bool>(key.write({})) ? Setting(QString()) : Setting(false);
 }
 
+template <class Owner>
+void readKey(const QString& file, Owner& owner, const SettingKey<Owner>& key, const toml::node& node) {
+    if (const auto read = attempt([&] { key.read(owner, settingOf(node, key)); }); !read) {
+        failAt(file, node.source(), fill("%1 %2", key.path, read.error().message()));
+    }
+}
+
+/// After the sections, because a route is checked against `keys.ttl`.
+void readRoutes(Profile& profile, const toml::node& list) {
+    if (!list.is_array_of_tables()) {
+        failAt(profile.path, list.source(), fill("start each route with [[%1]].", routesSection));
+    }
+    for (const toml::node& table : *list.as_array()) {
+        RouteSettings route;
+        for (const auto& [name, node] : *table.as_table()) {
+            const QString path = fill("%1.%2", routesSection, toText(name.str()));
+            const auto key = std::ranges::find(routeKeys(), path, &RouteKey::path);
+            if (key == routeKeys().end()) {
+                failAt(profile.path, name.source(), fill("unknown key %1. %2", path, unknownKeyAdvice(path)));
+            }
+            readKey(profile.path, route, *key, node);
+        }
+        if (const auto checked = attempt([&] { checkRoute(route, profile.keys); }); !checked) {
+            failAt(profile.path, table.source(), checked.error().message());
+        }
+        profile.gateway.routes.push_back(route);
+    }
+}
+
 void readSection(Profile& profile, const toml::table& table, const QString& prefix) {
     const auto keys = profileKeys();
     for (const auto& [name, node] : table) {
@@ -84,11 +113,11 @@ void readSection(Profile& profile, const toml::table& table, const QString& pref
         if (name.str().find('.') != std::string_view::npos) {
             failAt(profile.path, name.source(), fill("write %1 without quotes around it.", path));
         }
+        if (path == routesSection) {
+            continue;
+        }
         if (key != keys.end()) {
-            const toml::node& value = node;
-            if (const auto read = attempt([&] { key->read(profile, settingOf(value, *key)); }); !read) {
-                failAt(profile.path, node.source(), fill("%1 %2", path, read.error().message()));
-            }
+            readKey(profile.path, profile, *key, node);
         } else if (path.isEmpty() || std::ranges::find(keys, path, &ProfileKey::section) == keys.end()) {
             failAt(profile.path, name.source(), fill("unknown key %1. %2", path, unknownKeyAdvice(path)));
         } else if (node.is_table()) {
@@ -136,6 +165,9 @@ Profile readProfile(const QString& path, const QByteArray& content) {
                            path));
     }
     settleStatusLists(profile, document);
+    if (const toml::node* routes = document.at_path(routesSection).node()) {
+        readRoutes(profile, *routes);
+    }
     if (profile.isInstalled && profile.shopUrl.dialect == Dialect::MySql) {
         failAt(path, document["workspace"]["url"].node()->source(),
                "workspace.url cannot be \"shop\" on MySQL. Remove it to use a local file.");
@@ -223,6 +255,14 @@ void saveProfile(const Profile& profile) {
             text += fill("\n[%1]\n", section);
         }
         text += fill("%1 = %2\n", key.name(), tomlText(setting));
+    }
+    for (const RouteSettings& route : profile.gateway.routes) {
+        text += fill("\n[[%1]]\n", routesSection);
+        for (const RouteKey& key : routeKeys()) {
+            if (key.write(route) != key.write({})) {
+                text += fill("%1 = %2\n", key.name(), tomlText(key.write(route)));
+            }
+        }
     }
     writeChecked(profile.path, text.toUtf8());
 }

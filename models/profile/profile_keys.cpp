@@ -157,6 +157,37 @@ QString readOptionalAddress(const Setting& setting) {
     return readText(setting).isEmpty() ? QString() : readAddress(setting);
 }
 
+QString readMatching(const Setting& setting, const QRegularExpression& form, const char* expected) {
+    QString text = readText(setting);
+    if (!form.match(text).hasMatch()) {
+        refuse(fill("must be %1.", expected));
+    }
+    return text;
+}
+
+QString readRoutePath(const Setting& setting) {
+    static const QRegularExpression form(
+        R"(\A(/(\*|(?!\.\.?(/|\z))[\w.~!$&'()+,=:@-]+))*(/|/\*\*)?(?<=.)\z)");
+    return readMatching(
+        setting, form,
+        R"(a plain path such as "/orders/*/pay", where * is one whole segment and a final ** is any number)");
+}
+
+QString readGuardedMethod(const Setting& setting) {
+    static const QRegularExpression form(R"(\A(POST|PATCH)\z)");
+    return readMatching(setting, form, R"("POST" or "PATCH": no other method is guarded)");
+}
+
+QString readFieldName(const Setting& setting) {
+    static const QRegularExpression form(R"(\A[\w!#$%&'*+.^`|~-]+\z)");
+    return readMatching(setting, form, R"(a name alone, such as "X-Api-Key" or "session")");
+}
+
+QString readFilePath(const Setting& setting) {
+    static const QRegularExpression form(R"(\A/.)");
+    return readMatching(setting, form, "a file's whole path, starting with /");
+}
+
 DatabaseUrl readDatabaseUrl(const Setting& setting) {
     const QString text = readText(setting);
     const auto pasted = attempt([&] { return parseDatabaseUrl(text); });
@@ -205,6 +236,9 @@ Setting written(Duration duration) {
 Setting written(KeyLayout layout) {
     return codeOf(layout);
 }
+Setting written(std::optional<Duration> duration) {
+    return duration ? writeDuration(*duration) : QString();
+}
 Setting written(Mode mode) {
     return codeOf(mode);
 }
@@ -222,6 +256,13 @@ ProfileKey key(const QString& path, Read read, Members... members) {
             [=](const Profile& profile) { return written((profile.*....*members)); }};
 }
 
+template <class Read, class Member>
+RouteKey routeKey(const char* name, Read read, Member member) {
+    return {fill("%1.%2", routesSection, name),
+            [=](RouteSettings& route, const Setting& setting) { route.*member = read(setting); },
+            [=](const RouteSettings& route) { return written(route.*member); }};
+}
+
 MappedName readOptionalName(const Setting& setting) {
     return {readText(setting), true};
 }
@@ -237,7 +278,7 @@ template <class Group>
 ProfileKey mapped(const QString& path, Group Profile::* group, MappedName Group::* member,
                   MappedName (*read)(const Setting&) = readOptionalName) {
     ProfileKey made = key(path, read, group, member);
-    made.isExplicit = [=](const Profile& profile) { return (profile.*group.*member).isExplicit; };
+    made.wasNamed = [=](const Profile& profile) { return (profile.*group.*member).isExplicit; };
     return made;
 }
 
@@ -294,6 +335,8 @@ std::vector<ProfileKey> listKeys() {
         key("keys.table", readText, &Profile::keys, &KeySettings::table),
         key("gateway.listen", readAddress, gateway, &GatewaySettings::listen),
         key("gateway.upstream", readWebUrl, gateway, &GatewaySettings::upstream),
+        key("gateway.upstream_timeout", readDuration, gateway, &GatewaySettings::upstreamTimeout),
+        key("gateway.upstream_ca", readFilePath, gateway, &GatewaySettings::upstreamCa),
         key("gateway.forward_url", readWebUrl, gateway, &GatewaySettings::forwardUrl),
         key("gateway.metrics_listen", readOptionalAddress, gateway, &GatewaySettings::metricsListen),
         key("delivery.url", readWebUrl, &Profile::delivery, &DeliverySettings::url),
@@ -311,6 +354,37 @@ std::vector<ProfileKey> listKeys() {
 std::span<const ProfileKey> profileKeys() {
     static const std::vector<ProfileKey> keys = listKeys();
     return keys;
+}
+
+std::span<const RouteKey> routeKeys() {
+    static const std::vector<RouteKey> keys{
+        routeKey("path", readRoutePath, &RouteSettings::path),
+        routeKey("method", readGuardedMethod, &RouteSettings::method),
+        routeKey("exempt", readFlag, &RouteSettings::isExempt),
+        routeKey("ttl", readDuration, &RouteSettings::ttl),
+        routeKey("retry_window", readDuration, &RouteSettings::retryWindow),
+        routeKey("caller_header", readFieldName, &RouteSettings::callerHeader),
+        routeKey("caller_cookie", readFieldName, &RouteSettings::callerCookie),
+        routeKey("safe_to_rerun", readFlag, &RouteSettings::isSafeToRerun),
+    };
+    return keys;
+}
+
+void checkRoute(const RouteSettings& route, const KeySettings& keys) {
+    if (route.path.isEmpty()) {
+        refuse(R"(this route has no path. Add one, such as path = "/orders".)");
+    }
+    if (route.isExempt && route != RouteSettings{route.path, route.method, true}) {
+        refuse("an exempt route has no keys, so it takes only path and method. Remove the rest, or exempt.");
+    }
+    const Duration life = route.ttl.value_or(keys.ttl);
+    const Duration needed = std::chrono::ceil<std::chrono::seconds>(route.retryWindow.value_or(0s) * 6 / 5);
+    if (life < needed) {
+        refuse(
+            fill("this route's keys live %1, which is less than its retry_window plus 20%, so a late retry "
+                 "would run again. Give it a ttl of \"%2\" or more.",
+                 writeDuration(life), writeDuration(needed)));
+    }
 }
 
 void requireWebUrl(const QUrl& url, const QString& subject) {

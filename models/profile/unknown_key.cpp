@@ -36,10 +36,10 @@ QString unknownKeyAdvice(const QString& path) {
     QStringList siblings;
     QStringList namesakes;
     std::pair<int, QString> nearest{maxTypos + 1, {}};
-    for (const ProfileKey& key : profileKeys()) {
+    const auto consider = [&](const auto& key) {
         nearest = std::min(nearest, {editDistance(wanted, key.path), key.path});
         if (!key.section().isEmpty()) {
-            sections.append(fill("[%1]", key.section()));
+            sections.append(fill(key.section() == routesSection ? "[[%1]]" : "[%1]", key.section()));
             nearest = std::min(nearest, {editDistance(wanted, key.section()), sections.last()});
         }
         if (key.section() == section) {
@@ -48,7 +48,9 @@ QString unknownKeyAdvice(const QString& path) {
             namesakes.append(key.section().isEmpty() ? "above the first section"
                                                      : "under " + sections.last());
         }
-    }
+    };
+    std::ranges::for_each(profileKeys(), consider);
+    std::ranges::for_each(routeKeys(), consider);
     sections.removeDuplicates();
     if (!nearest.second.isEmpty()) {
         return fill("Did you mean %1?", nearest.second);

@@ -12,6 +12,7 @@ constexpr Duration workspaceLockTimeout = 60s;
 
 Session::Session(Setup setup, Priority priority)
     : m_setup(std::move(setup)), m_priority(priority), m_matcher(profile().matching),
+      m_workspaceLockTimeout(workspaceLockTimeout),
       m_shopConnection(makeConnection(profile().shopUrl,
                                       {.password = m_setup.credentials.databasePassword,
                                        .access = profile().writable ? Access::ReadWrite : Access::ReadOnly,
@@ -40,6 +41,11 @@ PaystackClient& Session::backgroundPaystack() {
     return client(Priority::Background);
 }
 
+void Session::limitWorkspaceWaits(Duration lockTimeout, Duration silenceLimit) {
+    m_workspaceLockTimeout = lockTimeout;
+    m_workspaceSilenceLimit = silenceLimit;
+}
+
 Workspace Session::workspace() {
     if (!m_workspaceConnection) {
         const DatabaseUrl url = profile().workspaceLocation();
@@ -48,7 +54,8 @@ Workspace Session::workspace() {
             makeConnection(url, {.password = isOnShopServer ? m_setup.credentials.databasePassword : Secret(),
                                  .access = url == profile().shopUrl ? Access::ReadWrite : Access::Own,
                                  .cancellation = &m_cancellation,
-                                 .lockTimeout = workspaceLockTimeout});
+                                 .lockTimeout = m_workspaceLockTimeout,
+                                 .silenceLimit = m_workspaceSilenceLimit});
         const Workspace opened(*connection);
         if (profile().isInstalled && !opened.exists()) {
             throw Failure(FailureKind::Invalid,

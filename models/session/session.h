@@ -36,6 +36,8 @@ public:
     /// For bulk copying, whoever asked for it.
     PaystackClient& backgroundPaystack();
 
+    /// In place of the usual, patient limits. Call it before the workspace is first used.
+    void limitWorkspaceWaits(Duration lockTimeout, Duration silenceLimit);
     Workspace workspace();
     ChargeStore charges() { return {workspace(), m_matcher}; }
     AlertStore alerts() { return AlertStore(workspace()); }
@@ -49,6 +51,8 @@ private:
     Priority m_priority;
     Matcher m_matcher;
     Cancellation m_cancellation;
+    Duration m_workspaceLockTimeout;
+    Duration m_workspaceSilenceLimit = ConnectionOptions().silenceLimit;
     std::unique_ptr<Connection> m_shopConnection;
     std::unique_ptr<Connection> m_workspaceConnection;
     std::optional<Shop> m_shop;

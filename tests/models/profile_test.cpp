@@ -57,6 +57,9 @@ private slots:
         QCOMPARE(profile.orders.defaultCurrency.code(), "KES");
         QVERIFY(profile.orders.updatedAt == (MappedName{"updated_at", true}));
         QVERIFY(profile.keys.ttl == 90min);
+        QVERIFY(profile.gateway.routes == (std::vector<RouteSettings>{{"/orders/*/pay", "POST", false, 12h,
+                                                                       10h, "X-Tenant", "session", true},
+                                                                      {"/login/**", {}, true}}));
         saveProfile(profile);
         QVERIFY(loadProfile(profile.path) == profile);
         QCOMPARE(QFileInfo(profile.path).permissions() & (QFile::ReadGroup | QFile::ReadOther), 0);
@@ -77,6 +80,15 @@ private slots:
             QTest::newRow(QByteArray(tail).simplified()) << shopSection + tail << message;
         };
         row("writeable = true", "line 3: unknown key shop.writeable. Did you mean shop.writable?");
+        row("[[gateway.routes]]\npath = '/a'\nttl = '719m'\nretry_window = '10h'",
+            "Give it a ttl of \"12h\" or more.");
+        row("[[gateway.routes]]\npath = '/a'\nretry_window = '4d'", "line 3: this route's keys live 94h");
+        row("[[gateway.routes]]\npath = '/a*'", "line 4: gateway.routes.path must be a plain path");
+        row("[[gateway.routes]]\npath = '/a/../b'", "must be a plain path");
+        row("[[gateway.routes]]\nexempt = true", "this route has no path");
+        row("[[gateway.routes]]\nexmpt = true", "Did you mean gateway.routes.exempt?");
+        row("[[gateway.routes]]\npath = '/'\nexempt = true\nttl = '1h'", "takes only path and method");
+        row("[gateway.routes]\npath = '/'", "start each route with [[gateway.routes]].");
         row("[order]\ntable = 'x'", "line 3: unknown key order. Did you mean [orders]?");
         row("timezone = 'UTC'", "It belongs above the first section");
         row("amount_unit = 'major'", "It belongs under [orders]");

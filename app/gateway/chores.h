@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/gateway/gateway.h"
+#include "app/gateway/shared_key_store.h"
+#include "models/keys/key_count_store.h"
+
+#include <thread>
+
+namespace chargeonce {
+
+/// Stores the counters, purges and watches the key store, on a thread of its own.
+class Chores {
+public:
+    /// Throws an `Invalid` failure for a key store that must not be used. One that is down is only logged.
+    Chores(const Setup& setup, SharedKeyStore& keys, KeyTally& tally, GatewayLog log);
+
+    bool areKeysUp() const { return m_areKeysUp; }
+
+private:
+    void run(const Setup& setup, KeyTally& tally, const std::stop_token& stop);
+    Result<void> probeKeys();
+    /// Logs a chore's trouble when it starts, changes or ends.
+    void report(const QString& subject, const Result<void>& result);
+
+    SharedKeyStore& m_keys;
+    GatewayLog m_log;
+    std::atomic<bool> m_areKeysUp = false;
+    std::map<QString, QString> m_troubles;
+    std::jthread m_thread; ///< Stores the last counts as it stops.
+};
+
+} // namespace chargeonce

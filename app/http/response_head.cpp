@@ -1,0 +1,51 @@
+#include "app/http/response_head.h"
+
+#include <boost/beast/http/status.hpp>
+
+#include <stdexcept>
+
+namespace chargeonce {
+
+ResponseHead headOf(const ServerResponse& response, ResponseTerms terms, bool isStreamed) {
+    namespace http = boost::beast::http;
+    const bool isBodiless = response.status == 204 || response.status == 304;
+    ResponseHead head{.hasBody = !terms.isHead && !isBodiless, .keepsAlive = terms.keepsAlive};
+    const auto reason = http::obsolete_reason(http::int_to_status(static_cast<unsigned>(response.status)));
+    head.bytes = "HTTP/1.1 " + QByteArray::number(response.status) + ' ' +
+                 QByteArray(reason.data(), std::ssize(reason)) + "\r\n";
+
+    QByteArray length;
+    for (const auto& [name, value] : response.headers) {
+        const QByteArray line = name + ": " + value;
+        if (line.contains('\r') || line.contains('\n')) {
+            throw std::invalid_argument("A header holds a line break.");
+        }
+        if (isSameHeaderName(name, "Content-Length")) {
+            length = value;
+        } else if (isSameHeaderName(name, "Connection")) {
+            head.keepsAlive = head.keepsAlive && !isSameHeaderName(value, "close");
+        } else {
+            head.bytes += line + "\r\n";
+        }
+    }
+    if (head.hasBody && !isStreamed) {
+        length = QByteArray::number(response.body.size());
+    }
+    if (!length.isEmpty()) {
+        head.bytes += "Content-Length: " + length + "\r\n";
+    } else if (head.hasBody && terms.takesChunks) {
+        head.isChunked = true;
+        head.bytes += "Transfer-Encoding: chunked\r\n";
+    } else if (head.hasBody) {
+        head.keepsAlive = false;
+    }
+    if (!head.keepsAlive) {
+        head.bytes += "Connection: close\r\n";
+    } else if (!terms.takesChunks) {
+        head.bytes += "Connection: keep-alive\r\n";
+    }
+    head.bytes += "\r\n";
+    return head;
+}
+
+} // namespace chargeonce
