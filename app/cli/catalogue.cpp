@@ -31,7 +31,7 @@ const std::vector<Command>& commands() {
          0,
          0,
          "Sync, then list the open findings, worst first",
-         {"Exits 1 if there are findings, and 3 if Paystack or the shop could not be read."},
+         {"Exits 1 if there are findings, and 3 if Paystack, the shop or the key store could not be read."},
          runScan},
         {"lookup",
          "TEXT [--offline]",

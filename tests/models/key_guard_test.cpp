@@ -1,7 +1,10 @@
 #include "models/keys/key_guard.h"
+#include "models/keys/redis_key_store.h"
 #include "models/keys/workspace_key_store.h"
 #include "tests/support/suite.h"
 #include "tests/support/test_database.h"
+
+#include <QUuid>
 
 #include <atomic>
 #include <barrier>
@@ -32,8 +35,19 @@ Upstream throwing(FailureKind kind) {
 
 /// A guard on a fresh workspace, with a clock that stands still until the test moves it.
 struct Bench {
-    explicit Bench(Dialect dialect) : database(dialect) { workspace.prepare(Mode::Test); }
+    Bench(Dialect dialect, bool inRedis) : isInRedis(inRedis), database(dialect) {
+        workspace.prepare(Mode::Test);
+    }
 
+    /// Another connection to the same keys.
+    std::unique_ptr<KeyStore> storeOn(Connection& connection) const {
+        if (isInRedis) {
+            return std::make_unique<RedisKeyStore>(
+                RedisOptions{.url = "redis://127.0.0.1:" + serverSetting("REDIS_PORT"), .silenceLimit = 60s},
+                prefix);
+        }
+        return std::make_unique<WorkspaceKeyStore>(Workspace(connection));
+    }
     GuardedResponse send(const ServerRequest& request, const Upstream& other = {}) {
         return guard.handle(request, policy, other ? other : upstream);
     }
@@ -50,10 +64,10 @@ struct Bench {
         for (GuardedResponse& answer : answers) {
             threads.emplace_back([&] {
                 const auto connection = database.connect({.access = Access::ReadWrite, .lockTimeout = 60s});
-                WorkspaceKeyStore own{Workspace(*connection)};
-                own.find(firstKey);
+                const auto own = storeOn(*connection);
+                own->find(firstKey);
                 start.arrive_and_wait();
-                answer = KeyGuard(own, tally, [this] {
+                answer = KeyGuard(*own, tally, [this] {
                              return now;
                          }).handle(request, {.waitLimit = 60s}, upstream);
             });
@@ -62,9 +76,12 @@ struct Bench {
         return answers;
     }
 
+    bool isInRedis;
+    QByteArray prefix = QUuid::createUuid().toByteArray(QUuid::Id128) + ':';
     TestDatabase database;
     Workspace workspace{database.connection()};
-    WorkspaceKeyStore store{workspace};
+    std::unique_ptr<KeyStore> owned = storeOn(database.connection());
+    KeyStore& store = *owned;
     KeyTally tally;
     Moment now = noon;
     KeyPolicy policy{.waitLimit = 0s};
@@ -77,17 +94,18 @@ struct Bench {
 
 /// Stores the claim and then loses the answer, or cannot store results.
 struct FlakyStore : WorkspaceKeyStore {
-    using WorkspaceKeyStore::WorkspaceKeyStore;
+    explicit FlakyStore(Bench& bench) : WorkspaceKeyStore(bench.workspace), real(bench.store) {}
 
+    std::optional<KeyRecord> find(const KeyId& id) override { return real.find(id); }
     bool claim(const KeyRecord& record, const std::optional<KeyRecord>& replaced) override {
-        const bool isClaimed = WorkspaceKeyStore::claim(record, replaced);
+        const bool isClaimed = real.claim(record, replaced);
         return losesClaims ? throw Failure(FailureKind::OutcomeUnknown, "Lost.") : isClaimed;
     }
     bool finish(const KeyRecord& record) override {
-        return losesClaims ? WorkspaceKeyStore::finish(record)
-                           : throw Failure(FailureKind::Unreachable, "Down.");
+        return losesClaims ? real.finish(record) : throw Failure(FailureKind::Unreachable, "Down.");
     }
 
+    KeyStore& real;
     bool losesClaims = true;
 };
 
@@ -100,10 +118,17 @@ class KeyGuardTest : public QObject {
     std::unique_ptr<Bench> m_bench;
 
 private slots:
-    void initTestCase_data() { addDialectRows({Dialect::Sqlite, Dialect::Postgres}); }
+    void initTestCase_data() {
+        QTest::addColumn<Dialect>("dialect");
+        QTest::addColumn<bool>("inRedis");
+        QTest::newRow("sqlite") << Dialect::Sqlite << false;
+        QTest::newRow("postgresql") << Dialect::Postgres << false;
+        QTest::newRow("redis") << Dialect::Sqlite << true;
+    }
     void init() {
         QFETCH_GLOBAL(Dialect, dialect);
-        m_bench = std::make_unique<Bench>(dialect);
+        QFETCH_GLOBAL(bool, inRedis);
+        m_bench = std::make_unique<Bench>(dialect, inRedis);
     }
     void cleanup() { m_bench.reset(); }
 
@@ -203,6 +228,16 @@ private slots:
         QCOMPARE(bench.send(post("k1")).response.body, "run 1");
     }
 
+    void aLateFinisherCannotOverwriteAReleasedKey() {
+        Bench& bench = *m_bench;
+        bench.send(post("k1"), [&](const ServerRequest& request) {
+            bench.store.release(*bench.store.find(firstKey));
+            bench.send(request);
+            return ServerResponse{200, {}, "late"};
+        });
+        QCOMPARE(bench.send(post("k1")).response.body, "run 1");
+    }
+
     void aWaitingRequestGetsTheFirstResult() {
         Bench& bench = *m_bench;
         std::binary_semaphore hasSeenPending(0);
@@ -211,14 +246,14 @@ private slots:
         bench.send(post("k1"), [&](const ServerRequest& request) {
             waiter = std::jthread([&, request] {
                 const auto connection = bench.database.connect();
-                WorkspaceKeyStore store{Workspace(*connection)};
+                const auto store = bench.storeOn(*connection);
                 std::once_flag once;
                 const Clock clock = [&] {
                     std::call_once(once, [&] { hasSeenPending.release(); });
                     return noon;
                 };
                 waited =
-                    KeyGuard(store, bench.tally, clock).handle(request, {.waitLimit = 60s}, bench.upstream);
+                    KeyGuard(*store, bench.tally, clock).handle(request, {.waitLimit = 60s}, bench.upstream);
             });
             hasSeenPending.acquire();
             return ServerResponse{200, {}, "first"};
@@ -255,7 +290,7 @@ private slots:
         WorkspaceKeyStore down{Workspace(*absent)};
         QCOMPARE(KeyGuard(down, bench.tally).handle(post("k1"), {}, bench.upstream).response.status, 503);
 
-        FlakyStore flaky(bench.workspace);
+        FlakyStore flaky(bench);
         KeyGuard guard(flaky, bench.tally, [] { return noon; });
         QCOMPARE(guard.handle(post("k1"), bench.policy, bench.upstream).outcome, StoreDown);
         QCOMPARE(bench.runs, 0);
@@ -279,8 +314,11 @@ private slots:
         bench.send(post("a%_"), answering(503));
         bench.send(post("abc"), throwing(FailureKind::OutcomeUnknown));
         using enum KeyState;
+        // Redis drops a key as it expires, so it shows none that has.
+        const auto ifKept = [&](const QString& expired) { return bench.isInRedis ? QString() : expired; };
         QCOMPARE(bench.store.count(bench.now),
-                 (std::map<KeyState, std::int64_t>{{Pending, 1}, {Completed, 1}, {Failed, 1}, {Expired, 6}}));
+                 (std::map<KeyState, std::int64_t>{
+                     {Pending, 1}, {Completed, 1}, {Failed, 1}, {Expired, bench.isInRedis ? 0 : 6}}));
 
         const auto keys = [&](const KeyFilter& filter) {
             QStringList found;
@@ -294,9 +332,9 @@ private slots:
             } while (request.after);
             return found.join(' ');
         };
-        QCOMPARE(keys({.route = "POST /pay"}), "abc a%_ old0 old6 old5 old4 old3 old2 old1");
+        QCOMPARE(keys({.route = "POST /pay"}), "abc a%_ old0" + ifKept(" old6 old5 old4 old3 old2 old1"));
         QCOMPARE(keys({.state = Completed}), "old0");
-        QCOMPARE(keys({.state = Expired, .search = "old3"}), "old3");
+        QCOMPARE(keys({.state = Expired, .search = "old3"}), ifKept("old3"));
         QCOMPARE(keys({.search = "a%"}), "a%_");
         QCOMPARE(keys({.route = "POST /other"}), "");
 
