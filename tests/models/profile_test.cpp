@@ -92,7 +92,7 @@ private slots:
         row("[order]\ntable = 'x'", "line 3: unknown key order. Did you mean [orders]?");
         row("timezone = 'UTC'", "It belongs above the first section");
         row("amount_unit = 'major'", "It belongs under [orders]");
-        row("[keys]\ncolour = 'red'", "The choices here are store, ttl.");
+        row("[keys]\ncolour = 'red'", "The choices here are store, ttl, layout, table.");
         row("[paystack]\nsecret_key = 'hunter2'", "keeps no secrets");
         row("[[orders]]\ntable = 'x'", "Write it once, as [orders]");
         row("writable = 'true'", "line 3: shop.writable must be true or false");
