@@ -15,8 +15,8 @@ QString asOneField(QString text) {
 
 } // namespace
 
-KeyedTableModel::KeyedTableModel(std::vector<TableColumn> columns, QTimeZone zone, QObject* parent)
-    : QAbstractTableModel(parent), m_columns(std::move(columns)), m_zone(std::move(zone)) {}
+KeyedTableModel::KeyedTableModel(std::vector<TableColumn> columns, const QTimeZone& zone, QObject* parent)
+    : QAbstractTableModel(parent), m_columns(std::move(columns)), m_zone(zone) {}
 
 int KeyedTableModel::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(m_rows.size());

@@ -11,7 +11,7 @@ class KeyedTableModel : public QAbstractTableModel {
     Q_OBJECT
 
 public:
-    KeyedTableModel(std::vector<TableColumn> columns, QTimeZone zone, QObject* parent = nullptr);
+    KeyedTableModel(std::vector<TableColumn> columns, const QTimeZone& zone, QObject* parent = nullptr);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;

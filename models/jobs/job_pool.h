@@ -78,20 +78,22 @@ public:
     /// the work is interrupted and neither callback comes, so `work` must capture by value.
     template <class Work, class Done>
     Job run(QObject* owner, Work work, Done done, Progress onProgress = ignoreProgress) {
-        return enqueue(owner, std::move(onProgress), [work, done](JobContext& context) mutable -> Delivery {
-            using Outcome = Result<std::invoke_result_t<Work&, JobContext&>>;
-            const auto outcome = std::make_shared<Outcome>(attempt([&] {
-                context.cancellation.check();
-                try {
-                    return work(context);
-                } catch (const Failure&) {
-                    throw;
-                } catch (const std::exception& error) {
-                    throw unexpectedFailure(error);
-                }
-            }));
-            return [done, outcome]() mutable { done(std::move(*outcome)); };
-        });
+        return enqueue(
+            owner, std::move(onProgress),
+            [work = std::move(work), done = std::move(done)](JobContext& context) mutable -> Delivery {
+                using Outcome = Result<std::invoke_result_t<Work&, JobContext&>>;
+                const auto outcome = std::make_shared<Outcome>(attempt([&] {
+                    context.cancellation.check();
+                    try {
+                        return work(context);
+                    } catch (const Failure&) {
+                        throw;
+                    } catch (const std::exception& error) {
+                        throw unexpectedFailure(error);
+                    }
+                }));
+                return [done, outcome]() mutable { done(std::move(*outcome)); };
+            });
     }
 
     /// Interrupts everything without waiting, so that several pools can wind down side by side.

@@ -25,7 +25,7 @@ public:
     /// As `JobPool::run`, for `work(Session&)` or `work(Session&, const Progress&)`.
     template <class Work, class Done>
     Job run(Lane lane, QObject* owner, Work work, Done done, Progress onProgress = ignoreProgress) {
-        const auto withSession = [this, work](JobContext& context) mutable {
+        const auto withSession = [this, work = std::move(work)](JobContext& context) mutable {
             Session& session = sessionOfThisThread();
             session.cancellation().follow(context.cancellation.token());
             if constexpr (std::is_invocable_v<Work&, Session&>) {

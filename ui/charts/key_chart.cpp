@@ -127,9 +127,8 @@ QString needsGatewayText() {
            "shop's has passed through it.";
 }
 
-KeyChart::KeyChart(Kind kind, QTimeZone zone)
-    : m_kind(kind), m_zone(std::move(zone)), m_summary(makeElidedLabel({}, TextStyle::Muted)),
-      m_view(new QChartView) {
+KeyChart::KeyChart(Kind kind, const QTimeZone& zone)
+    : m_kind(kind), m_zone(zone), m_summary(makeElidedLabel({}, TextStyle::Muted)), m_view(new QChartView) {
     setObjectName(kind == Kind::HitRate ? "hitRateChart" : "hitsChart");
     m_view->setRenderHint(QPainter::Antialiasing);
     m_view->setFrameShape(QFrame::NoFrame);

@@ -34,7 +34,7 @@ class KeyChart : public QWidget {
 public:
     enum class Kind { HitRate, HitsAndMisses };
 
-    KeyChart(Kind kind, QTimeZone zone);
+    KeyChart(Kind kind, const QTimeZone& zone);
 
     void setSeries(const KeySeries& series);
     void showNeedsGateway();

@@ -8,6 +8,8 @@
 
 #include <QGridLayout>
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 

@@ -28,7 +28,7 @@ QLabel* makeLongWord(const QString& text, TextStyle style) {
 
 } // namespace
 
-Facts::Facts(QTimeZone zone) : m_zone(std::move(zone)), m_grid(new QGridLayout(this)) {
+Facts::Facts(const QTimeZone& zone) : m_zone(zone), m_grid(new QGridLayout(this)) {
     m_grid->setContentsMargins({});
     m_grid->setHorizontalSpacing(theme::wideGap);
     m_grid->setVerticalSpacing(theme::gap);

@@ -14,7 +14,7 @@ namespace chargeonce {
 /// Labels with their values beside them. A blank value leaves its line out.
 class Facts : public QWidget {
 public:
-    explicit Facts(QTimeZone zone);
+    explicit Facts(const QTimeZone& zone);
 
     void add(const QString& label, const CellValue& value, TextStyle style = TextStyle::Body);
 

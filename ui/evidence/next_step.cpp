@@ -6,6 +6,8 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 

@@ -11,6 +11,8 @@
 
 #include <QGridLayout>
 
+#include <ranges>
+
 namespace chargeonce {
 
 TrailPane::TrailPane(ShopWatch& watch, Navigator& navigator)
@@ -91,7 +93,7 @@ QWidget* TrailPane::makeButtons(const Subject& subject, const Trail& trail) {
     auto* grid = new QGridLayout(buttons);
     grid->setContentsMargins({});
     grid->setSpacing(theme::gap);
-    const auto add = [&](const QString& label, const QString& name, auto action) {
+    const auto add = [&](const QString& label, const QString& name, const auto& action) {
         QPushButton* button = makeButton(label, name);
         connect(button, &QPushButton::clicked, this, action);
         grid->addWidget(button, grid->count() / 2, grid->count() % 2);

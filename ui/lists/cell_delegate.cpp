@@ -23,7 +23,7 @@ QFont fontOf(ColumnStyle style) {
 }
 
 void drawLine(QPainter& painter, const QRect& rect, Qt::Alignment alignment, const QString& text) {
-    painter.drawText(rect, alignment.toInt() | Qt::TextSingleLine,
+    painter.drawText(rect, static_cast<int>(alignment) | Qt::TextSingleLine,
                      painter.fontMetrics().elidedText(text.left(longestText), Qt::ElideRight, rect.width()));
 }
 

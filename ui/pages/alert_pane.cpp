@@ -12,6 +12,8 @@
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/state_view.h"
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 
@@ -203,7 +205,7 @@ void AlertPane::render(const Shown& detail) {
 
 QLayout* AlertPane::makeButtons(const Alert& alert) {
     QHBoxLayout* row = makeRow();
-    const auto add = [&](const QString& label, const QString& name, ButtonKind kind, auto action) {
+    const auto add = [&](const QString& label, const QString& name, ButtonKind kind, const auto& action) {
         QPushButton* button = makeButton(label, name, kind);
         connect(button, &QPushButton::clicked, this, action);
         row->addWidget(button);

@@ -25,7 +25,7 @@ QString responseText(const StoredResponse& response) {
 
 } // namespace
 
-KeyPane::KeyPane(QTimeZone zone) : DetailPane("Key", theme::padding), m_zone(std::move(zone)) {}
+KeyPane::KeyPane(const QTimeZone& zone) : DetailPane("Key", theme::padding), m_zone(zone) {}
 
 void KeyPane::showKey(const KeyRecord& key) {
     const KeyState state = key.stateAt(currentTime());

@@ -8,7 +8,7 @@ namespace chargeonce {
 /// One key, with the response stored under it.
 class KeyPane : public DetailPane {
 public:
-    explicit KeyPane(QTimeZone zone);
+    explicit KeyPane(const QTimeZone& zone);
 
     void showKey(const KeyRecord& key);
     void clear();

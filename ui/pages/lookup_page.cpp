@@ -14,6 +14,8 @@
 
 #include <QProgressBar>
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 

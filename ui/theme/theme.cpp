@@ -7,6 +7,8 @@
 #include <QPalette>
 #include <QSettings>
 
+#include <span>
+
 namespace chargeonce::theme {
 namespace {
 
