@@ -83,14 +83,16 @@ void RepairDialog::showReport(const RepairReport& report, const QString& stepsTi
     }
     body()->addWidget(facts);
     if (!report.steps.isEmpty()) {
-        QStringList numbered;
-        for (const QString& step : report.steps) {
-            numbered.append(fill("%1.  %2", numbered.size() + 1, step));
-        }
+
         auto* steps = new QWidget;
         QVBoxLayout* column = makeColumn(steps, theme::tightGap);
-        for (const QString& step : numbered) {
-            column->addWidget(makeParagraph(step));
+        for (const QString& step : report.steps) {
+            QLabel* number = makeLabel(fill("%1.", column->count() + 1), TextStyle::Muted);
+            number->setFixedWidth(theme::iconSize);
+            QHBoxLayout* row = makeRow(nullptr, theme::tightGap);
+            row->addWidget(number, 0, Qt::AlignTop);
+            row->addWidget(makeParagraph(step), 1);
+            column->addLayout(row);
         }
         body()->addWidget(makeSection(stepsTitle, steps));
     }
