@@ -11,6 +11,8 @@
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 
@@ -222,7 +224,7 @@ private:
             const Moment askedAt = currentTime();
             page = m_session.paystack().listCharges(query, page.nextCursor);
             count += page.charges.size();
-            sync.saveWithReturns(filtered(page.charges, isWanted), askedAt);
+            sync.saveWithReturns(filtered(page.charges, std::cref(isWanted)), askedAt);
         } while (!page.nextCursor.isEmpty() && count <= mostRecords);
         return page.nextCursor.isEmpty();
     }

@@ -5,6 +5,8 @@
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 

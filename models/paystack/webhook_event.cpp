@@ -13,7 +13,7 @@ constexpr int markerIdLength = 50;
 
 /// Stages of one refund or dispute share `data.id`, and some events have none.
 QString markerIdFor(const QString& name, const QString& id, const QByteArray& body) {
-    const QString named = name + ':' + id;
+    QString named = name + ':' + id;
     if (!id.isEmpty() && named.size() <= markerIdLength) {
         return named;
     }

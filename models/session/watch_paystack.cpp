@@ -6,6 +6,8 @@
 #include "models/session/watch.h"
 #include "models/workspace/sync_state.h"
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 

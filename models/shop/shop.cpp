@@ -2,6 +2,8 @@
 
 #include "models/core/collections.h"
 
+#include <unordered_set>
+
 namespace chargeonce {
 
 Shop::Shop(Connection& connection, const Profile& profile)

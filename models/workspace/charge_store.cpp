@@ -49,8 +49,8 @@ void ChargeStore::save(const std::vector<Charge>& charges, Moment askedAt) {
     m_workspace.connection().query(
         m_workspace.sql(fill("SELECT %1, seen_at FROM @charges WHERE id IN ?", chargeColumns)),
         {pluck(charges, &Charge::id)}, [&](const Row& row) {
-            Charge charge = readChargeRow(row);
-            stored[charge.id] = {std::move(charge), row.moment(chargeColumnCount)};
+            const Charge charge = readChargeRow(row);
+            stored[charge.id] = {charge, row.moment(chargeColumnCount)};
         });
     std::vector<Charge> changed;
     std::vector<Refund> refunds;
