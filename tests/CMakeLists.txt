@@ -25,7 +25,8 @@ endfunction()
 
 chargeonce_suites(models)
 chargeonce_suites(sandbox)
-chargeonce_suites(ui chargeonce_console)
+find_package(Qt6 REQUIRED COMPONENTS Charts)
+chargeonce_suites(ui chargeonce_console Qt6::Charts)
 chargeonce_suites(cli)
 add_dependencies(cli_tests chargeonce-cli)
 

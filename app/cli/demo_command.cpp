@@ -21,6 +21,7 @@ void runDemo(Invocation& call, Report& /*report*/) {
     }
     const StopSignals stopSignals;
     Demo demo;
+    demo.setProtected(!call.has("no-gateway"));
     QStringList incidents;
     for (const Trouble trouble : troubles) {
         incidents.append(demo.makeTrouble(trouble));
@@ -31,6 +32,7 @@ void runDemo(Invocation& call, Report& /*report*/) {
     Report started;
     started.json = {{"profile", demo.profilePath()},
                     {"paystack_key", key},
+                    {"gateway", demo.gatewayUrl().toString()},
                     {"trouble", QJsonArray::fromStringList(incidents)}};
     started.text.line("A simulated shop and a simulated Paystack are trading. In another terminal, try:");
     started.text.gap();
@@ -39,6 +41,7 @@ void runDemo(Invocation& call, Report& /*report*/) {
                            shellQuoted(demo.profilePath())),
                       2);
     started.text.gap();
+    started.text.line(fill("The gateway listens on %1.", demo.gatewayUrl().toString()));
     started.text.list("Trouble:", incidents);
     started.text.line("Ctrl+C stops the demo and removes its files.");
     started.print(call.has("json"));

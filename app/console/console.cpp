@@ -21,7 +21,9 @@ void Console::openDemo() {
 }
 
 void Console::showDemo(std::unique_ptr<Demo> demo) {
-    Simulation simulation;
+    Simulation simulation{.setProtected = [running = demo.get()](bool isProtected) {
+        return running->setProtected(isProtected);
+    }};
     for (const auto& name : namesOf(Trouble{})) {
         simulation.troubles.push_back({name.label, [running = demo.get(), trouble = name.value] {
                                            return running->makeTrouble(trouble);

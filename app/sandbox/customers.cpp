@@ -166,7 +166,9 @@ Money Customers::basket() {
 }
 
 void Customers::placeOrder(Purchase& purchase) {
-    purchase.order = m_shop.placeOrder(purchase.email, purchase.total, purchase.now);
+    m_storefront.placeOrder(purchase.email, purchase.total, purchase.now, [&] {
+        return purchase.order = m_shop.placeOrder(purchase.email, purchase.total, purchase.now);
+    });
     purchase.attempts = 0;
 }
 
@@ -184,26 +186,25 @@ Charge Customers::initialize(const Purchase& purchase, const Reference& referenc
 
 Charge Customers::clickPay(Purchase& purchase) {
     purchase.now += m_dice.between(1s, 3s);
-    Charge charge;
-    m_storefront.clickPay(purchase.email, purchase.total, purchase.now, [&] {
-        const Reference reference(++purchase.attempts == 1
-                                      ? fill("order_%1", purchase.order)
-                                      : fill("order_%1_%2", purchase.order, purchase.attempts));
-        charge = initialize(purchase, reference);
-        m_shop.setReference(purchase.order, reference);
-        return reference;
-    });
-    return charge;
+    const Reference reference(++purchase.attempts == 1
+                                  ? fill("order_%1", purchase.order)
+                                  : fill("order_%1_%2", purchase.order, purchase.attempts));
+    m_shop.setReference(purchase.order, reference);
+    return initialize(purchase, reference);
 }
 
 Charge Customers::pay(Purchase& purchase, Charge charge) {
     purchase.now += m_dice.between(20s, 70s);
-    if (charge.channel == u"card") {
+    return payAt(std::move(charge), purchase.now);
+}
+
+Charge Customers::payAt(Charge charge, Moment at) {
+    if (charge.channel != u"bank_transfer") {
         chooseMethod(charge, false);
     }
     charge.status = "success";
     charge.gatewayResponse = charge.channel == u"card" ? "Successful" : "Approved";
-    charge.paidAt = purchase.now;
+    charge.paidAt = at;
     charge.feesMinor = feeFor(charge.amount);
     return m_paystack.put(std::move(charge));
 }

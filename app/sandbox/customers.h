@@ -55,6 +55,9 @@ public:
     /// A visit on which the shop does nothing wrong.
     Visit ordinaryVisit(Moment at);
     void play(const Visit& visit);
+    Money basket();
+    /// Pays an open checkout at Paystack, and tells nobody.
+    Charge payAt(Charge charge, Moment at);
 
 private:
     /// A visit under way. Each step moves its clock on.
@@ -69,7 +72,6 @@ private:
     void playCheckout(Story story, Purchase& purchase);
     void playAfterSale(Story story, Purchase& purchase, Charge charge);
 
-    Money basket();
     void placeOrder(Purchase& purchase);
     Charge initialize(const Purchase& purchase, const Reference& reference);
     Charge clickPay(Purchase& purchase);

@@ -1,7 +1,13 @@
 #include "app/sandbox/demo.h"
 
+#include "app/gateway/gateway.h"
 #include "app/sandbox/demo_history.h"
+#include "app/sandbox/live_customers.h"
+#include "app/sandbox/shop_api.h"
+#include "app/sandbox/shop_server.h"
 #include "models/profile/profile_file.h"
+#include "models/webhooks/inbox_reports.h"
+#include "models/webhooks/payment_endpoints.h"
 
 #include <QTemporaryDir>
 
@@ -18,33 +24,9 @@ constexpr Duration meanCartGap = 8s;
 constexpr Duration pastTheGrace = 16min + shortStoryLength;
 constexpr int stormBrowsers = 5;
 constexpr int stormTicks = 40;
-constexpr auto webhookPath = "/webhooks/paystack";
-
-struct Incident {
-    Trouble trouble;
-    Email email;
-};
-
-QString whatToWatch(const Incident& incident) {
-    switch (incident.trouble) {
-    case Trouble::DoubleClick:
-        return fill("%1 clicked Pay twice and paid both checkouts. Watch Alerts for \"Charged twice\".",
-                    incident.email);
-    case Trouble::LostWebhook:
-        return fill("%1 paid over 15 minutes ago and the webhook never came. Watch Alerts for \"Paid, not "
-                    "fulfilled\"; a replay will repair it.",
-                    incident.email);
-    case Trouble::CrashAfterMarker:
-        return fill(
-            "The shop recorded the webhook for %1 over 15 minutes ago, then crashed. Watch Alerts for "
-            "\"Paid, not fulfilled\"; a replay will be ignored, so re-run fulfillment.",
-            incident.email);
-    case Trouble::RetryStorm:
-        break;
-    }
-    return "Five browsers are repeating their requests for ten seconds. Watch the hit rate rise on Keys, "
-           "while each request runs only once.";
-}
+constexpr int openingSales = 6;
+/// A real shop would allow hours.
+constexpr Duration deliveryPatience = 10s;
 
 QString usablePath(const QTemporaryDir& folder) {
     if (!folder.isValid()) {
@@ -56,15 +38,20 @@ QString usablePath(const QTemporaryDir& folder) {
 }
 
 Setup writeSetup(const DatabaseUrl& shopUrl, const QString& folder, const SimulatedPaystack& paystack,
-                 const QUrl& endpoint) {
+                 const ShopServer& shop) {
     Profile profile{.path = folder + "/demo.toml",
                     .name = "Demo shop (simulated)",
                     .shopUrl = shopUrl,
                     .writable = true,
-                    .workspaceUrl = DatabaseUrl::sqliteFile(folder + "/workspace.db"),
+                    .isInstalled = true,
                     .paystack = paystack.settings()};
     profile.orders.amountUnit = AmountUnit::Minor;
-    profile.webhooks.endpoint = endpoint;
+    profile.webhooks.endpoint = shop.url(webhookPath);
+    profile.gateway.listen = "127.0.0.1:0";
+    profile.gateway.upstream = shop.url();
+    profile.gateway.routes = {{.path = shop_api::cartPath, .ttl = shop_api::cartKeyLife}};
+    profile.delivery = {.url = shop.url(shop_api::deliveryPath), .giveUpAfter = deliveryPatience};
+
     saveProfile(profile);
     return {.profile = loadProfile(profile.path), .credentials = {.paystackKey = paystack.key()}};
 }
@@ -82,25 +69,29 @@ void removeMirror(const Profile& profile) {
 class Demo::World {
 public:
     World() {
-        const Workspace workspace(*m_workspaceConnection);
-        workspace.prepare(m_setup.profile.paystack.mode);
-        Transaction shopTransaction(m_shop.connection());
-        Transaction workspaceTransaction(*m_workspaceConnection);
+        Workspace(m_shop.connection()).prepare(m_setup.profile.paystack.mode);
+        Transaction history(m_shop.connection());
         playPastSales(m_customers, m_startedAt);
         playPastBrowsing(m_storefront, m_startedAt);
-        m_storefront.tidyUp(m_startedAt);
-        workspaceTransaction.commit();
-        shopTransaction.commit();
+        m_storefront.endHistory(m_startedAt);
+        history.commit();
+        m_gateway.emplace(m_setup);
+        m_guarded.emplace(m_gateway->url(), m_paystack, m_customers);
+        for (int sale = 0; sale < openingSales; ++sale) {
+            m_guarded->buy(normalEmail(fill("guarded%1@example.com", sale + 1)));
+        }
         m_thread = std::jthread([this](const std::stop_token& stop) { trade(stop); });
     }
 
     const Setup& setup() const { return m_setup; }
+    QUrl gatewayUrl() const { return m_gateway->url(); }
+    void setProtected(bool isProtected) { m_isProtected = isProtected; }
 
     Incident request(Trouble trouble) {
         const std::scoped_lock lock(m_mutex);
         m_wake.notify_one();
-        return m_requested.emplace_back(trouble,
-                                        normalEmail(fill("trouble%1@example.com", ++m_troubleCount)));
+        return m_requested.emplace_back(trouble, normalEmail(fill("trouble%1@example.com", ++m_troubleCount)),
+                                        m_isProtected);
     }
 
 private:
@@ -111,7 +102,7 @@ private:
             const std::vector<Incident> incidents = std::exchange(m_requested, {});
             lock.unlock();
             for (const Incident& incident : incidents) {
-                survive([&] { cause(incident, currentTime()); });
+                survive([&] { cause(incident); });
             }
             survive([&] { tick(currentTime()); });
         }
@@ -124,29 +115,76 @@ private:
         }
     }
 
-    /// Everything is dated back by as long as it takes, so that nothing lies in the future.
+    LiveCustomers& browsers(bool isProtected) { return isProtected ? *m_guarded : m_direct; }
+
     void tick(Moment now) {
-        bool wasBusy = !m_stormRetries.empty();
+        const bool isProtected = m_isProtected;
         if (now >= m_nextSale) {
             m_nextSale = now + m_dice.between(0s, 2 * meanSaleGap);
-            m_customers.play(m_customers.ordinaryVisit(now - shortStoryLength));
-            wasBusy = true;
+            if (isProtected) {
+                m_guarded->buy(m_customers.anyone());
+            } else {
+                m_customers.play(m_customers.ordinaryVisit(now - shortStoryLength));
+            }
         }
         if (now >= m_nextCart) {
             m_nextCart = now + m_dice.between(0s, 2 * meanCartGap);
-            m_storefront.addToCart(now - 2s, m_storefront.usualGlitch());
-            wasBusy = true;
+            browsers(isProtected).addToCart(m_storefront.usualGlitch());
         }
         for (int browser = 0; browser < stormBrowsers && !m_stormRetries.empty(); ++browser) {
-            m_storefront.resend(m_stormRetries.back(), now);
+            const auto [request, wasProtected] = m_stormRetries.back();
             m_stormRetries.pop_back();
+            browsers(wasProtected).send(request);
         }
-        if (wasBusy) {
-            m_storefront.tidyUp(now);
+        std::erase_if(m_refusedOrders, [this](const OrderId& order) { return reopensWarehouse(order); });
+    }
+
+    /// The warehouse stays down until the gateway has given up, which leaves the retry to a person.
+    bool reopensWarehouse(const OrderId& order) {
+        const auto found = loadDelivery(m_session, order);
+        const bool hasGivenUp = found && found->delivery.progress.state == WorkState::Failed;
+        m_server.setRefusingDelivery(order, !hasGivenUp);
+        return hasGivenUp;
+    }
+
+    void cause(const Incident& incident) {
+        if (incident.trouble == Trouble::RetryStorm) {
+            for (int browser = 0; browser < stormBrowsers; ++browser) {
+                m_stormRetries.insert(
+                    m_stormRetries.end(), stormTicks,
+                    {browsers(incident.isProtected).addToCart(Glitch::None), incident.isProtected});
+            }
+        } else if (incident.isProtected) {
+            sellThroughGateway(incident);
+        } else {
+            sellDirectly(incident, currentTime());
         }
     }
 
-    void cause(const Incident& incident, Moment now) {
+    void sellThroughGateway(const Incident& incident) {
+        LiveCustomers& customer = *m_guarded;
+        const OpenOrder order = customer.placeOrder(incident.email);
+        std::vector<Reference> checkouts{customer.clickPay(order)};
+        if (incident.trouble == Trouble::DoubleClick) {
+            checkouts.push_back(customer.clickPay(order));
+        } else if (incident.trouble == Trouble::CrashAfterMarker) {
+            m_server.crashOnDelivery(order.id);
+        } else if (incident.trouble == Trouble::WarehouseDown) {
+            m_server.setRefusingDelivery(order.id, true);
+            m_refusedOrders.push_back(order.id);
+        }
+        for (const Reference& checkout : checkouts) {
+            const Charge charge = customer.pay(checkout);
+            if (incident.trouble == Trouble::LostWebhook) {
+                customer.returnToShop(charge);
+            } else {
+                customer.sendWebhook(charge);
+            }
+        }
+    }
+
+    /// Each visit is dated back by as long as it takes, so that nothing lies in the future.
+    void sellDirectly(const Incident& incident, Moment now) {
         switch (incident.trouble) {
         case Trouble::DoubleClick:
             m_customers.play({Story::ClicksTwice, incident.email, now - shortStoryLength});
@@ -157,42 +195,32 @@ private:
         case Trouble::CrashAfterMarker:
             m_customers.play({Story::HandlerCrashes, incident.email, now - pastTheGrace});
             break;
-        case Trouble::RetryStorm:
-            for (int browser = 0; browser < stormBrowsers; ++browser) {
-                m_stormRetries.insert(m_stormRetries.end(), stormTicks,
-                                      m_storefront.addToCart(now - 2s, Glitch::Impatient));
-            }
-            break;
+        default:
+            m_customers.play({Story::Pays, incident.email, now - shortStoryLength});
         }
-        m_storefront.tidyUp(now);
-    }
-
-    ServerResponse serveWebhook(const ServerRequest& request) {
-        return request.method == "POST" && request.path == webhookPath
-                   ? m_endpointShop.serveWebhook(request, m_paystack.key())
-                   : problemResponse(404, "Not found", "The demo shop serves only its webhook endpoint.");
     }
 
     const Moment m_startedAt = currentTime();
     const QTemporaryDir m_folder;
     const DatabaseUrl m_shopUrl = DatabaseUrl::sqliteFile(usablePath(m_folder) + "/shop.db");
     SimulatedPaystack m_paystack;
-
-    DemoShop m_endpointShop{m_shopUrl}; ///< Used by the endpoint's one thread.
-    HttpServer m_endpoint{[this](const ServerRequest& request) { return serveWebhook(request); },
-                          {.workerThreads = 1}};
-    const Setup m_setup = writeSetup(m_shopUrl, m_folder.path(), m_paystack, m_endpoint.url(webhookPath));
+    ShopServer m_server{m_shopUrl, m_paystack.key()};
+    const Setup m_setup = writeSetup(m_shopUrl, m_folder.path(), m_paystack, m_server);
+    std::optional<Gateway> m_gateway; ///< Started once the history is written.
+    std::atomic<bool> m_isProtected = true;
 
     // Once the history is written, these belong to the trading thread.
     DemoShop m_shop{m_shopUrl};
-    const std::unique_ptr<Connection> m_workspaceConnection =
-        makeConnection(m_setup.profile.workspaceLocation(), {.access = Access::Own});
-    Storefront m_storefront{Workspace(*m_workspaceConnection), m_startedAt - guardedHistory};
+    Session m_session{m_setup};
+    Storefront m_storefront{Workspace(m_shop.connection()), m_startedAt - guardedHistory};
     Customers m_customers{m_paystack, m_shop, m_storefront};
+    LiveCustomers m_direct{m_server.url(), m_paystack, m_customers};
+    std::optional<LiveCustomers> m_guarded;
     Dice m_dice{13};
     Moment m_nextSale = m_startedAt + 4s;
     Moment m_nextCart = m_startedAt;
-    std::vector<ServerRequest> m_stormRetries;
+    std::vector<std::pair<ServerRequest, bool>> m_stormRetries;
+    std::vector<OrderId> m_refusedOrders;
 
     std::mutex m_mutex;
     std::condition_variable_any m_wake;
@@ -209,6 +237,15 @@ Demo::~Demo() {
 
 const Setup& Demo::setup() const {
     return m_world->setup();
+}
+
+QUrl Demo::gatewayUrl() const {
+    return m_world->gatewayUrl();
+}
+
+QString Demo::setProtected(bool isProtected) {
+    m_world->setProtected(isProtected);
+    return whatProtectionChanges(isProtected);
 }
 
 QString Demo::makeTrouble(Trouble trouble) {

@@ -1,22 +1,13 @@
 #pragma once
 
+#include "app/sandbox/trouble.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
 
-enum class Trouble { DoubleClick, LostWebhook, CrashAfterMarker, RetryStorm };
-constexpr auto namesOf(Trouble /*tag*/) {
-    using enum Trouble;
-    return std::to_array<EnumName<Trouble>>(
-        {{DoubleClick, "double_click", "Double click"},
-         {LostWebhook, "lost_webhook", "Lost webhook"},
-         {CrashAfterMarker, "crash_after_marker", "Crash after the marker"},
-         {RetryStorm, "retry_storm", "Retry storm"}});
-}
-
-/// A simulated Paystack and a SQLite shop with a month of trade, on loopback and in a temporary folder.
-/// Trade goes on from a thread of its own until this is destroyed, which also removes the folder: close
-/// every session and monitor on it first.
+/// A simulated Paystack and a SQLite shop with a month of trade behind a real gateway, on loopback and in a
+/// temporary folder. Trade goes on from a thread of its own until this is destroyed, which also removes the
+/// folder: close every session and monitor on it first.
 class Demo {
 public:
     /// Blocks for about a second, so it is never called on the GUI thread. Throws a failure if it cannot
@@ -30,6 +21,11 @@ public:
     QString profilePath() const { return setup().profile.path; }
     const Secret& paystackKey() const { return setup().credentials.paystackKey; }
 
+    QUrl gatewayUrl() const;
+
+    /// Sends new trade through the gateway, as at the start, or past it. Gives a sentence on that.
+    /// Thread-safe.
+    QString setProtected(bool isProtected);
     /// Starts the trouble and returns at once, with a sentence on what to watch for. Thread-safe.
     QString makeTrouble(Trouble trouble);
 

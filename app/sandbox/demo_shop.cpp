@@ -14,6 +14,8 @@ constexpr auto schema = std::to_array({
     "CREATE TABLE IF NOT EXISTS processed_webhooks (id INTEGER PRIMARY KEY, "
     "event_id VARCHAR(50) UNIQUE NOT NULL, event_type VARCHAR(50) NOT NULL, reference VARCHAR(100), "
     "processed_at TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP)",
+    "CREATE TABLE IF NOT EXISTS cart_lines (id INTEGER PRIMARY KEY, item TEXT NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS shipments (delivery_key TEXT PRIMARY KEY, order_id INTEGER NOT NULL)",
 });
 
 ServerResponse plain(int status, const QByteArray& text) {
@@ -48,6 +50,19 @@ void DemoShop::setTotal(const OrderId& id, Money total) {
 
 void DemoShop::setStatus(const OrderId& id, const QString& status) {
     m_connection->execute("UPDATE orders SET status = ? WHERE id = ?", {status, id});
+}
+
+std::int64_t DemoShop::addCartLine(const QString& item) {
+    std::int64_t line = 0;
+    m_connection->execute("INSERT INTO cart_lines (item) VALUES (?) RETURNING id", {item},
+                          [&](const Row& row) { line = row.integer(0); });
+    return line;
+}
+
+void DemoShop::ship(const OrderId& id, const QString& deliveryKey) {
+    m_connection->execute(
+        "INSERT INTO shipments (delivery_key, order_id) VALUES (?, ?) ON CONFLICT DO NOTHING",
+        {deliveryKey, id});
 }
 
 bool DemoShop::recordEvent(const Charge& charge, Moment at) {

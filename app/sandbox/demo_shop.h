@@ -21,6 +21,11 @@ public:
     void setTotal(const OrderId& id, Money total);
     void setStatus(const OrderId& id, const QString& status);
 
+    /// Flaw: a repeated request adds its line again.
+    std::int64_t addCartLine(const QString& item);
+    /// Ships once for each key.
+    void ship(const OrderId& id, const QString& deliveryKey);
+
     /// The webhook handler's first step. False if it has seen the event before.
     bool recordEvent(const Charge& charge, Moment at);
     /// Its second step, which the return page also takes. Flaw: it checks neither amount nor status.

@@ -1,32 +1,11 @@
 #include "app/sandbox/storefront.h"
 
-#include "app/sandbox/paystack_json.h"
-
-#include <QUuid>
+#include "app/sandbox/shop_api.h"
 
 namespace chargeonce {
-namespace {
 
+using namespace shop_api;
 namespace json = paystack_json;
-
-const QByteArray cartPath = "/cart/items";
-constexpr Duration cartKeyLife = 12h;
-constexpr Duration expiredKeysKept = 2h;
-
-ServerRequest keyedPost(const QByteArray& path, const json::Members& body) {
-    return {.method = "POST",
-            .path = path,
-            .headers = {{"Idempotency-Key", QUuid::createUuid().toByteArray(QUuid::WithoutBraces)},
-                        {"Content-Type", "application/json"}},
-            .body = json::object(body)};
-}
-
-ServerResponse jsonAnswer(int status, const json::Members& body) {
-    return {
-        status, {{"Content-Type", "application/json"}, {"Cache-Control", "no-store"}}, json::object(body)};
-}
-
-} // namespace
 
 Storefront::Storefront(Workspace workspace, Moment guardedSince)
     : m_workspace(workspace), m_guardedSince(guardedSince), m_store(workspace),
@@ -49,20 +28,17 @@ GuardOutcome Storefront::send(const ServerRequest& request, Moment at, const Ups
         .outcome;
 }
 
-void Storefront::clickPay(const Email& email, Money total, Moment at, const OpenCheckout& open) {
+void Storefront::placeOrder(const Email& email, Money total, Moment at, const PlaceOrder& place) {
     if (at < m_guardedSince) {
-        open();
+        place();
         return;
     }
-    const ServerRequest request = keyedPost(
-        "/checkout", {{"email", json::string(email.text())}, {"amount", toText(total.minor).toLatin1()}});
+    const ServerRequest request = orderRequest(email, total);
     const Upstream shop = [&](const ServerRequest& /*request*/) {
-        const QString reference = open().text();
-        return jsonAnswer(201, {{"reference", json::string(reference)},
-                                {"checkout_url", json::string("https://checkout.example/" + reference)}});
+        return jsonAnswer(201, {{"order_id", json::string(place().text())}});
     };
     if (send(request, at, shop) != GuardOutcome::Ran) {
-        throw Failure(FailureKind::Unreachable, "A simulated checkout did not get through the key guard.");
+        throw Failure(FailureKind::Unreachable, "A simulated order did not get through the key guard.");
     }
     if (m_dice.chance(0.08)) {
         send(request, at + 3s, shop);
@@ -70,7 +46,7 @@ void Storefront::clickPay(const Email& email, Money total, Moment at, const Open
 }
 
 ServerResponse Storefront::serveCart(const ServerRequest& request) {
-    return jsonAnswer(201, {{"line", toText(++m_cartLines).toLatin1()}, {"item", request.body}});
+    return cartAnswer(++m_cartLines, request);
 }
 
 Glitch Storefront::usualGlitch() {
@@ -88,8 +64,7 @@ Glitch Storefront::usualGlitch() {
 }
 
 ServerRequest Storefront::addToCart(Moment at, Glitch glitch) {
-    const QByteArray sku = json::string(fill("SKU-%1", m_dice.between(100, 180)));
-    ServerRequest request = keyedPost(cartPath, {{"sku", sku}, {"quantity", "1"}});
+    ServerRequest request = cartRequest(m_dice.between(100, 180));
     send(request, at, [&](const ServerRequest& forwarded) {
         switch (glitch) {
         case Glitch::Impatient:
@@ -107,7 +82,7 @@ ServerRequest Storefront::addToCart(Moment at, Glitch glitch) {
         return serveCart(forwarded);
     });
     if (glitch == Glitch::KeyReused) {
-        request.body = json::object({{"sku", sku}, {"quantity", "2"}});
+        request = withOtherQuantity(request);
     }
     if (glitch != Glitch::None) {
         resend(request, at + 1s);
@@ -115,13 +90,16 @@ ServerRequest Storefront::addToCart(Moment at, Glitch glitch) {
     return request;
 }
 
-void Storefront::resend(const ServerRequest& cartRequest, Moment at) {
-    send(cartRequest, at, [this](const ServerRequest& forwarded) { return serveCart(forwarded); });
+void Storefront::resend(const ServerRequest& request, Moment at) {
+    send(request, at, [this](const ServerRequest& forwarded) { return serveCart(forwarded); });
 }
 
-void Storefront::tidyUp(Moment now) {
+void Storefront::endHistory(Moment now) {
+    for (Moment minute = m_guardedSince; minute < now; minute += 1min) {
+        m_tally.markRunning(minute);
+    }
     m_tally.flush(KeyCountStore(m_workspace));
-    purgeExpiredKeys(m_store, now - expiredKeysKept);
+    m_guardedSince = Moment::max();
 }
 
 } // namespace chargeonce

@@ -18,25 +18,24 @@ enum class Glitch {
     Hang,        ///< The shop never answers.
 };
 
-/// The demo shop's browsers and API, with the real key guard between them. Serves one thread.
+/// The demo's past: its browsers and its API, with the real key guard between them on a clock that is set
+/// back. Serves one thread.
 class Storefront {
 public:
     /// Requests dated before `guardedSince` go straight to the shop.
     Storefront(Workspace workspace, Moment guardedSince);
 
-    /// Opens a checkout at Paystack, and gives its reference.
-    using OpenCheckout = std::function<Reference()>;
-    /// One click on the pay button. Flaw: the page makes a new key for each click, so the guard stops the
-    /// browser's retries but not a second click. Throws a failure if the shop was not reached.
-    void clickPay(const Email& email, Money total, Moment at, const OpenCheckout& open);
+    using PlaceOrder = std::function<OrderId()>;
+    /// Throws a failure if the shop was not reached.
+    void placeOrder(const Email& email, Money total, Moment at, const PlaceOrder& place);
 
     /// Gives the request, so that it can be sent again.
     ServerRequest addToCart(Moment at, Glitch glitch);
     Glitch usualGlitch();
-    void resend(const ServerRequest& cartRequest, Moment at);
+    void resend(const ServerRequest& request, Moment at);
 
-    /// Stores the counters, and purges keys that expired long ago.
-    void tidyUp(Moment now);
+    /// Stores the counters. From then on requests go straight to the shop.
+    void endHistory(Moment now);
 
 private:
     GuardOutcome send(const ServerRequest& request, Moment at, const Upstream& shop);

@@ -1,7 +1,9 @@
 #include "models/items/lists.h"
 
 #include "models/items/standings.h"
+#include "models/keys/key_alerts.h"
 #include "models/keys/key_reports.h"
+#include "models/webhooks/inbox_reports.h"
 
 namespace chargeonce {
 namespace {
@@ -9,6 +11,9 @@ namespace {
 using enum ColumnStyle;
 
 QString subjectOf(const Finding& finding) {
+    if (finding.advice.action == NextAction::ShowKeys) {
+        return keyFilterOf(finding).route;
+    }
     if (!finding.customer.isEmpty()) {
         return finding.customer.text();
     }
@@ -46,14 +51,24 @@ TableRow markerRow(const Marker& marker) {
             {{marker.eventType}, {marker.reference.text()}, {marker.eventId}, {orBlank(marker.processedAt)}}};
 }
 
+TableRow inboxRow(const InboxEvent& event) {
+    return {toText(static_cast<std::int64_t>(event.id)),
+            {{event.name},
+             {event.reference.text()},
+             {standingOf(event)},
+             {event.delivery ? deliveryStanding(*event.delivery) : CellValue()},
+             {groupedText(event.timesReceived)},
+             {TimeSince{event.receivedAt}}}};
+}
+
 TableRow keyRow(const KeyRecord& key) {
     return {key.id.route() + u'\n' + key.id.key,
             {{key.id.key},
              {key.id.route()},
              {standingOf(key.stateAt(currentTime()))},
-             {key.response ? toText(key.response->status) : QString()},
-             {TimeSince{key.claimedAt}},
-             {TimeUntil{key.expiresAt}}}};
+             {key.response && key.response->status > 0 ? toText(key.response->status) : QString()},
+             {key.hasClaimTime() ? TimeSince{key.claimedAt} : CellValue()},
+             {key.hasExpiry() ? TimeUntil{key.expiresAt} : CellValue()}}};
 }
 
 TableRow referenceKeyRow(const ReferenceKey& key) {
@@ -109,6 +124,17 @@ PageReader markerReader(const QString& search) {
     return onceMirrored([search](Session& session, const PageRequest& request) {
         return toRows(session.mirror().markers(search, request), markerRow);
     });
+}
+
+std::vector<TableColumn> inboxColumns() {
+    return {{"Event", 0, Strong}, {"Reference", 0, Code}, {"State", 122},
+            {"Delivery", 122},    {"Copies", 68, Muted},  {"Received", 104, Muted}};
+}
+
+PageReader inboxReader(const InboxFilter& filter) {
+    return [filter](Session& session, const PageRequest& request) {
+        return toRows(listInbox(session, filter, request), inboxRow);
+    };
 }
 
 std::vector<TableColumn> keyColumns() {

@@ -3,6 +3,7 @@
 #include "models/findings/alert_store.h"
 #include "models/items/paged_table_model.h"
 #include "models/keys/reference_keys.h"
+#include "models/webhooks/inbox_record.h"
 
 namespace chargeonce {
 
@@ -20,6 +21,10 @@ PageReader orderReader(const OrderFilter& filter);
 /// `Marker`.
 std::vector<TableColumn> markerColumns();
 PageReader markerReader(const QString& search);
+
+/// `InboxEvent`.
+std::vector<TableColumn> inboxColumns();
+PageReader inboxReader(const InboxFilter& filter);
 
 /// `KeyRecord`.
 std::vector<TableColumn> keyColumns();

@@ -79,6 +79,39 @@ Tone toneOf(RepairOutcome outcome) {
     return outcome == RepairOutcome::Busy ? Tone::Warning : Tone::Danger;
 }
 
+Tone toneOf(WorkState state) {
+    switch (state) {
+    case WorkState::Waiting:
+        return Tone::Info;
+    case WorkState::Done:
+        return Tone::Good;
+    case WorkState::Refused:
+        return Tone::Warning;
+    case WorkState::Failed:
+        break;
+    }
+    return Tone::Danger;
+}
+
+Standing standingOf(const InboxEvent& event) {
+    if (event.progress.state != WorkState::Done) {
+        return standingOf(event.progress.state);
+    }
+    if (event.handling == Handling::Keep) {
+        return {"Stored", Tone::Neutral};
+    }
+    return {event.handling == Handling::Fulfill ? "Fulfilled" : "Forwarded", Tone::Good};
+}
+
+Standing deliveryStanding(WorkState state) {
+    return state == WorkState::Done ? Standing{"Delivered", Tone::Good} : standingOf(state);
+}
+
+QString outcomeText(const QString& outcome) {
+    const auto known = fromCode<RepairOutcome>(outcome);
+    return known ? labelOf(*known) : outcome.left(1).toUpper() + outcome.mid(1);
+}
+
 Standing standingOf(const Charge& charge) {
     if (charge.holdsMoney()) {
         return {charge.statusLabel(), Tone::Good};

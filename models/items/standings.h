@@ -7,6 +7,7 @@
 #include "models/lookup/verdict.h"
 #include "models/lookup/verification.h"
 #include "models/session/health.h"
+#include "models/webhooks/inbox_record.h"
 
 namespace chargeonce {
 
@@ -17,6 +18,7 @@ Tone toneOf(KeyState state);
 Tone toneOf(VerdictKind kind);
 Tone toneOf(Agreement agreement);
 Tone toneOf(RepairOutcome outcome);
+Tone toneOf(WorkState state);
 
 template <class Enum>
     requires std::is_enum_v<Enum>
@@ -25,6 +27,10 @@ Standing standingOf(Enum value) {
 }
 
 Standing standingOf(const Charge& charge);
+Standing standingOf(const InboxEvent& event);
+Standing deliveryStanding(WorkState state);
+/// An attempt's outcome in words.
+QString outcomeText(const QString& outcome);
 /// "3 s ago", "Failing", "Not read yet", ...
 Standing standingOf(const SourceHealth& source, Moment now);
 

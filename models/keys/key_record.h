@@ -70,6 +70,8 @@ struct KeyFilter {
     std::optional<KeyState> state;
     QString route;  ///< As `KeyId::route` gives it, or a pattern of those; empty for all.
     QString search; ///< The start of a key.
+    /// Applied by `listKeys`, to our own keys only: their cursor is the time of the claim.
+    std::optional<Period> claimed;
 
     bool matches(const KeyId& id) const {
         return (route.isEmpty() || fitsRoute(route, id.route())) && id.key.startsWith(search.trimmed());

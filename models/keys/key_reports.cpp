@@ -22,7 +22,17 @@ bool hasGuardedTraffic(Session& session) {
 }
 
 Page<KeyRecord> listKeys(Session& session, const KeyFilter& filter, const PageRequest& request) {
-    return openKeyListing(session)->list(filter, request, currentTime());
+    const std::optional<Period>& claimed = filter.claimed;
+    PageRequest from = request;
+    if (claimed && !from.after) {
+        from.after = PageCursor{claimed->to.time_since_epoch().count(), 0};
+    }
+    Page<KeyRecord> page = openKeyListing(session)->list(filter, from, currentTime());
+    const auto isTooOld = [&](const KeyRecord& key) { return claimed && key.claimedAt < claimed->from; };
+    if (std::erase_if(page.rows, isTooOld) > 0) {
+        page.next.reset();
+    }
+    return page;
 }
 
 std::map<KeyState, std::int64_t> countKeys(Session& session) {

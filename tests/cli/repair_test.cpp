@@ -145,7 +145,7 @@ private slots:
     }
 
     void theDemoCanBeRepairedByReplay() {
-        CliProcess demo({"--json", "demo", "--trouble", "lost_webhook"});
+        CliProcess demo({"--json", "demo", "--no-gateway", "--trouble", "lost_webhook"});
         QVERIFY(demo.waitForReadyRead(120'000));
         const CliResult started{.output = demo.readAllStandardOutput()};
         const QString profile = started["profile"].toString();

@@ -10,7 +10,7 @@
 #include <QCategoryAxis>
 #include <QChartView>
 #include <QGraphicsLayout>
-#include <QHelpEvent>
+#include <QKeyEvent>
 #include <QLineSeries>
 #include <QStackedBarSeries>
 #include <QToolTip>
@@ -26,13 +26,41 @@ QString percentText(double share) {
     return QString::number(100 * share, 'f', 1) + u'%';
 }
 
-QString countsText(const KeyCounts& counts) {
-    QString text = fill("%1 · %2 %3", counted(counts.hits, "hit"), groupedText(counts.misses),
-                        counts.misses == 1 ? "miss" : "misses");
-    if (counts.conflicts > 0) {
-        text += " · " + counted(counts.conflicts, "conflict");
+/// One of the four things that are counted.
+struct Measure {
+    std::int64_t KeyCounts::* count;
+    const char* one;
+    const char* many;
+    QColor (*color)();
+
+    QString text(const KeyCounts& counts) const {
+        return fill("%1 %2", groupedText(counts.*count), counts.*count == 1 ? one : many);
     }
-    return counts.mismatches > 0 ? text + fill(" · %1 mismatched", groupedText(counts.mismatches)) : text;
+};
+
+constexpr Measure hits{&KeyCounts::hits, "hit", "hits", [] { return theme::color(Color::AccentFill); }};
+constexpr Measure misses{&KeyCounts::misses, "miss", "misses",
+                         [] { return theme::color(Color::StrongBorder); }};
+constexpr Measure conflicts{&KeyCounts::conflicts, "conflict", "conflicts",
+                            [] { return theme::color(Color::Muted); }};
+constexpr Measure mismatches{&KeyCounts::mismatches, "mismatch", "mismatches",
+                             [] { return theme::ink(Tone::Danger); }};
+
+/// What a chart draws as bars, from the top of a stack down.
+std::vector<Measure> measuresOf(KeyChart::Kind kind) {
+    switch (kind) {
+    case KeyChart::Kind::HitsAndMisses:
+        return {hits, misses};
+    case KeyChart::Kind::Refusals:
+        return {conflicts, mismatches};
+    case KeyChart::Kind::HitRate:
+        break;
+    }
+    return {};
+}
+
+QString nameOf(KeyChart::Kind kind) {
+    return std::to_array({"hitRateChart", "hitsChart", "refusalsChart"}).at(static_cast<std::size_t>(kind));
 }
 
 /// The next round number from `value` up that halves into a whole one.
@@ -65,16 +93,20 @@ QAbstractSeries* makeRateRun(const QList<QPointF>& points) {
     return line;
 }
 
-QAbstractSeries* makeRateWash(const QList<QPointF>& points) {
+QAbstractSeries* makeArea(const QList<QPointF>& outline, const QBrush& brush) {
     auto* area = new QAreaSeries;
     auto* upper = new QLineSeries(area);
-    upper->replace(points);
+    upper->replace(outline);
     area->setUpperSeries(upper);
-    QColor wash = theme::color(Color::AccentFill);
-    wash.setAlphaF(0.12F);
-    area->setBrush(wash);
+    area->setBrush(brush);
     area->setPen(QPen(Qt::transparent));
     return area;
+}
+
+QAbstractSeries* makeRateWash(const QList<QPointF>& points) {
+    QColor wash = theme::color(Color::AccentFill);
+    wash.setAlphaF(0.12F);
+    return makeArea(points, wash);
 }
 
 Plots plotRate(const KeySeries& series, double& highest) {
@@ -100,27 +132,44 @@ Plots plotRate(const KeySeries& series, double& highest) {
     return plots;
 }
 
-Plots plotCounts(const KeySeries& series, double& highest) {
-    auto* misses = new QBarSet("Misses");
-    auto* hits = new QBarSet("Hits");
-    for (const KeyBucket& bucket : series.buckets) {
-        const KeyCounts counts = bucket.counts.value_or(KeyCounts{});
-        misses->append(static_cast<double>(counts.misses));
-        hits->append(static_cast<double>(counts.hits));
-        highest = std::max(highest, static_cast<double>(counts.hits + counts.misses));
-    }
+Plots plotCounts(const KeySeries& series, const std::vector<Measure>& measures, double& highest) {
     auto* bars = new QStackedBarSeries;
     bars->setBarWidth(0.7);
-    for (const auto& [set, role] :
-         {std::pair(misses, Color::StrongBorder), std::pair(hits, Color::AccentFill)}) {
-        set->setColor(theme::color(role));
+    std::vector<double> heights(series.buckets.size());
+    for (const Measure& measure : measures | std::views::reverse) {
+        auto* set = new QBarSet(measure.many);
+        for (std::size_t position = 0; position < heights.size(); ++position) {
+            const auto count =
+                static_cast<double>(series.buckets[position].counts.value_or(KeyCounts{}).*measure.count);
+            set->append(count);
+            heights[position] += count;
+            highest = std::max(highest, heights[position]);
+        }
+        set->setColor(measure.color());
         set->setPen(QPen(Qt::transparent));
         bars->append(set);
     }
     return {bars};
 }
 
+/// Hatches the buckets with nothing recorded, which among bars would otherwise look like zeros.
+QAbstractSeries* makeGapHatching(const KeySeries& series, double top) {
+    QList<QPointF> outline;
+    double left = -0.5;
+    for (const KeyBucket& bucket : series.buckets) {
+        const double height = bucket.counts ? 0 : top;
+        outline.append({{left, height}, {left + 1, height}});
+        ++left;
+    }
+    return makeArea(outline, QBrush(theme::color(Color::Border), Qt::BDiagPattern));
+}
+
 } // namespace
+
+QString bucketText(Period period, const QTimeZone& zone) {
+    return fill("%1 from %2", durationText(period.to - period.from),
+                toDateTime(period.from, zone).toString("d MMM, HH:mm"));
+}
 
 QString needsGatewayText() {
     return "Hit rates need the gateway: they count requests that carry an idempotency key, and none of this "
@@ -128,12 +177,14 @@ QString needsGatewayText() {
 }
 
 KeyChart::KeyChart(Kind kind, const QTimeZone& zone)
-    : m_kind(kind), m_zone(zone), m_summary(makeElidedLabel({}, TextStyle::Muted)), m_view(new QChartView) {
-    setObjectName(kind == Kind::HitRate ? "hitRateChart" : "hitsChart");
+    : m_kind(kind), m_zone(zone), m_legend(makeRow(nullptr, theme::tightGap + 2)), m_view(new QChartView) {
+    setObjectName(nameOf(kind));
+    setFocusPolicy(Qt::TabFocus);
     m_view->setRenderHint(QPainter::Antialiasing);
     m_view->setFrameShape(QFrame::NoFrame);
     m_view->setFocusPolicy(Qt::NoFocus);
     m_view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    m_view->viewport()->setMouseTracking(true);
     m_view->viewport()->installEventFilter(this);
     QChart* chart = m_view->chart();
     chart->legend()->hide();
@@ -142,16 +193,8 @@ KeyChart::KeyChart(Kind kind, const QTimeZone& zone)
     chart->layout()->setContentsMargins(0, 0, 0, 0);
 
     auto* content = new QWidget;
-    QHBoxLayout* heading = makeRow(nullptr, theme::tightGap);
-    heading->addWidget(m_summary, 1);
-    if (kind == Kind::HitsAndMisses) {
-        heading->addWidget(new Glyph(theme::icon("dot", Color::AccentFill)));
-        heading->addWidget(makeLabel("Hits", TextStyle::Caption));
-        heading->addWidget(new Glyph(theme::icon("dot", Color::StrongBorder)));
-        heading->addWidget(makeLabel("Misses", TextStyle::Caption));
-    }
     QVBoxLayout* column = makeColumn(content, theme::tightGap);
-    column->addLayout(heading);
+    column->addLayout(m_legend);
     column->addWidget(m_view, 1);
     m_states = new StateView(content);
     m_states->showLoading({});
@@ -166,9 +209,9 @@ void KeyChart::setSeries(const KeySeries& series) {
     }
 }
 
-void KeyChart::showNeedsGateway() {
+void KeyChart::showNoRate(const QString& why) {
     m_series.reset();
-    m_states->showEmpty(theme::icon("chart"), {}, needsGatewayText());
+    m_states->showEmpty(theme::icon("chart"), {}, why);
 }
 
 void KeyChart::showFailure(const Failure& failure) {
@@ -180,22 +223,20 @@ void KeyChart::redraw() {
     if (!m_series) {
         return;
     }
-    const auto rate = m_series->total.hitRate();
-    if (!rate) {
-        m_states->showEmpty(theme::icon("chart"), {}, "No hits or misses were recorded in this period.");
+    if (std::ranges::none_of(m_series->buckets,
+                             [](const KeyBucket& bucket) { return bucket.counts.has_value(); })) {
+        m_states->showEmpty(theme::icon("chart"), {}, "Nothing was recorded in this period.");
         return;
     }
     const bool isRate = m_kind == Kind::HitRate;
-    m_summary->setText(isRate
-                           ? percentText(*rate) + " of requests were repeats, answered without running again"
-                           : countsText(m_series->total));
-    setAccessibleName(m_summary->text());
+    showTotals();
 
     QChart* chart = m_view->chart();
     chart->removeAllSeries();
     qDeleteAll(chart->axes());
     double highest = 0;
-    const Plots plots = isRate ? plotRate(*m_series, highest) : plotCounts(*m_series, highest);
+    Plots plots = isRate ? plotRate(*m_series, highest) : plotCounts(*m_series, measuresOf(m_kind), highest);
+    plots.push_back(makeGapHatching(*m_series, roundTop(highest)));
     auto* values = new QValueAxis;
     values->setTickCount(3);
     values->setLabelFormat(isRate ? "%.0f%" : "%.0f");
@@ -220,7 +261,7 @@ QAbstractAxis* KeyChart::makeTimeAxis() const {
     axis->setStartValue(-0.5);
     const std::vector<KeyBucket>& buckets = m_series->buckets;
     const bool spansDays = buckets.back().period.to - buckets.front().period.from > 48h;
-    const std::size_t step = std::max<std::size_t>(buckets.size() / 6, 1);
+    const std::size_t step = std::max<std::size_t>(buckets.size() / (spansDays ? 7 : 6), 1);
     for (std::size_t position = step / 2; position + 1 < buckets.size(); position += step) {
         axis->append(
             toDateTime(buckets[position].period.from, m_zone).toString(spansDays ? "d MMM" : "HH:mm"),
@@ -230,15 +271,41 @@ QAbstractAxis* KeyChart::makeTimeAxis() const {
     return axis;
 }
 
-QString KeyChart::describe(const KeyBucket& bucket) const {
-    const QString when = fill("%1 from %2", durationText(bucket.period.to - bucket.period.from),
-                              toDateTime(bucket.period.from, m_zone).toString("d MMM, HH:mm"));
-    if (!bucket.counts) {
-        return when + "\nNothing recorded";
+void KeyChart::showTotals() {
+    clearLayout(m_legend);
+    QStringList said;
+    if (m_kind == Kind::HitRate) {
+        const auto rate = m_series->total.hitRate();
+        said.append(rate ? percentText(*rate) + " of requests were repeats, not run again"
+                         : "No hits or misses");
+        m_legend->addWidget(makeElidedLabel(said.last(), TextStyle::Muted), 1);
     }
-    const auto rate = bucket.counts->hitRate();
-    return when + u'\n' + countsText(*bucket.counts) +
-           (rate ? "\nHit rate " + percentText(*rate) : QString());
+    for (const Measure& measure : measuresOf(m_kind)) {
+        said.append(measure.text(m_series->total));
+        auto* swatch = new QLabel;
+        QPixmap square(theme::gap, theme::gap);
+        square.fill(measure.color());
+        swatch->setPixmap(square);
+        m_legend->addWidget(swatch);
+        m_legend->addWidget(makeLabel(said.last(), TextStyle::Muted));
+        m_legend->addSpacing(theme::gap);
+    }
+    m_legend->addStretch();
+    setAccessibleName(said.join(", "));
+}
+
+QString KeyChart::describe(const KeyBucket& bucket) const {
+    QStringList lines{bucketText(bucket.period, m_zone)};
+    if (!bucket.counts) {
+        return lines.first() + "\nNothing recorded";
+    }
+    if (const auto rate = bucket.counts->hitRate()) {
+        lines.append("Hit rate " + percentText(*rate));
+    }
+    for (const Measure& measure : {hits, misses, conflicts, mismatches}) {
+        lines.append(measure.text(*bucket.counts));
+    }
+    return lines.join(u'\n');
 }
 
 void KeyChart::changeEvent(QEvent* event) {
@@ -248,16 +315,60 @@ void KeyChart::changeEvent(QEvent* event) {
 }
 
 bool KeyChart::eventFilter(QObject* /*watched*/, QEvent* event) {
-    if (event->type() != QEvent::ToolTip || !m_series) {
-        return false;
+    const bool isClick = event->type() == QEvent::MouseButtonRelease;
+    if (!m_series || (!isClick && event->type() != QEvent::MouseMove)) {
+        return event->type() == QEvent::ToolTip;
     }
-    const auto* help = static_cast<QHelpEvent*>(event);
-    const long position = std::lround(m_view->chart()->mapToValue(help->pos()).x());
-    if (position >= 0 && position < std::ssize(m_series->buckets)) {
-        const KeyBucket& bucket = m_series->buckets[static_cast<std::size_t>(position)];
-        QToolTip::showText(help->globalPos(), plainToolTip(describe(bucket)), this);
+    const auto* mouse = static_cast<QMouseEvent*>(event);
+    pointAt(std::lround(m_view->chart()->mapToValue(mouse->position()).x()));
+    if (isClick && mouse->button() == Qt::LeftButton) {
+        choose();
     }
     return true;
+}
+
+void KeyChart::keyPressEvent(QKeyEvent* event) {
+    const long last = m_series ? std::ssize(m_series->buckets) - 1 : 0;
+    switch (event->key()) {
+    case Qt::Key_Left:
+        pointAt(m_pointed ? std::max(*m_pointed - 1, 0L) : last);
+        break;
+    case Qt::Key_Right:
+        pointAt(std::min(m_pointed.value_or(last) + 1, last));
+        break;
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        choose();
+        break;
+    default:
+        QWidget::keyPressEvent(event);
+    }
+}
+
+const KeyBucket* KeyChart::pointedBucket() const {
+    const bool isThere =
+        m_series && m_pointed && *m_pointed >= 0 && *m_pointed < std::ssize(m_series->buckets);
+    return isThere ? &m_series->buckets[static_cast<std::size_t>(*m_pointed)] : nullptr;
+}
+
+void KeyChart::pointAt(long position) {
+    m_pointed = position;
+    const KeyBucket* bucket = pointedBucket();
+    m_view->viewport()->setCursor(bucket && bucket->counts ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    if (!bucket) {
+        m_pointed.reset();
+        QToolTip::hideText();
+        return;
+    }
+    const QPoint foot = m_view->chart()->mapToPosition({static_cast<double>(position), 0}).toPoint();
+    setAccessibleDescription(describe(*bucket));
+    QToolTip::showText(m_view->mapToGlobal(foot), plainToolTip(accessibleDescription()), m_view->viewport());
+}
+
+void KeyChart::choose() {
+    if (const KeyBucket* bucket = pointedBucket(); bucket && bucket->counts) {
+        emit periodChosen(Period(bucket->period));
+    }
 }
 
 } // namespace chargeonce

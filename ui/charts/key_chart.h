@@ -6,7 +6,7 @@
 #include <QWidget>
 
 class QChartView;
-class QLabel;
+class QHBoxLayout;
 class QChart;
 class QAbstractSeries;
 class QAbstractAxis;
@@ -32,33 +32,44 @@ class KeyChart : public QWidget {
     Q_OBJECT
 
 public:
-    enum class Kind { HitRate, HitsAndMisses };
+    enum class Kind { HitRate, HitsAndMisses, Refusals };
 
     KeyChart(Kind kind, const QTimeZone& zone);
 
     void setSeries(const KeySeries& series);
-    void showNeedsGateway();
+    void showNoRate(const QString& why);
     void showFailure(const Failure& failure);
 
 signals:
     void retryRequested();
+    /// A bucket with counts was clicked, or chosen with the arrow keys and Enter.
+    void periodChosen(const chargeonce::Period& period);
 
 protected:
     void changeEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void redraw();
+    void showTotals();
+    const KeyBucket* pointedBucket() const;
+    void pointAt(long position);
+    void choose();
     QAbstractAxis* makeTimeAxis() const;
     QString describe(const KeyBucket& bucket) const;
 
     Kind m_kind;
     QTimeZone m_zone;
     std::optional<KeySeries> m_series;
-    QLabel* m_summary;
+    std::optional<long> m_pointed;
+    QHBoxLayout* m_legend;
     QChartView* m_view;
     StateView* m_states;
 };
+
+/// "2 min from 4 Jan, 03:18".
+QString bucketText(Period period, const QTimeZone& zone);
 
 /// Says why a shop with no guarded traffic has no hit rates.
 QString needsGatewayText();

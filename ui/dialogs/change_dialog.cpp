@@ -108,6 +108,36 @@ void ChangeDialog::setStage(Stage stage) {
     QTimer::singleShot(0, this, &ChangeDialog::fitContent);
 }
 
+void ChangeDialog::addWarnings(const QStringList& warnings) {
+    if (!warnings.isEmpty()) {
+        auto* banner = new Banner("warnings");
+        banner->showMessage(Tone::Warning, {}, warnings.join("\n"));
+        m_body->addWidget(banner);
+    }
+}
+
+void ChangeDialog::addSteps(const QString& title, const QStringList& steps) {
+    if (steps.isEmpty()) {
+        return;
+    }
+    auto* list = new QWidget;
+    QVBoxLayout* column = makeColumn(list, theme::tightGap);
+    for (const QString& step : steps) {
+        QLabel* number = makeLabel(fill("%1.", column->count() + 1), TextStyle::Muted);
+        number->setFixedWidth(theme::iconSize);
+        QHBoxLayout* row = makeRow(nullptr, theme::tightGap);
+        row->addWidget(number, 0, Qt::AlignTop);
+        row->addWidget(makeParagraph(step), 1);
+        column->addLayout(row);
+    }
+    m_body->addWidget(makeSection(title, list));
+}
+
+void ChangeDialog::showUnfinished(const Failure& failure) {
+    const bool isUnknown = failure.kind() == FailureKind::OutcomeUnknown;
+    m_banner->showFailure(isUnknown ? "The outcome is unknown" : "It did not finish", failure);
+}
+
 void ChangeDialog::updateConfirm() {
     m_confirm->setEnabled(m_stage == Stage::Asking && !m_reason->text().trimmed().isEmpty());
 }

@@ -22,6 +22,8 @@ public:
     ~ChangeDialog() override;
 
     void reject() override;
+    /// False where it was cancelled.
+    bool isOver() const { return m_stage == Stage::Over; }
 
 protected:
     enum class Stage {
@@ -38,6 +40,11 @@ protected:
     virtual void confirm(const QString& reason) = 0;
 
     void setStage(Stage stage);
+    /// Both add to the body, and add nothing for an empty list.
+    void addWarnings(const QStringList& warnings);
+    void addSteps(const QString& title, const QStringList& steps);
+    /// Says that the change failed, or that its outcome is unknown.
+    void showUnfinished(const Failure& failure);
     ShopWatch& watch() const { return m_watch; }
     Banner& banner() const { return *m_banner; }
     QVBoxLayout* body() const { return m_body; }

@@ -4,7 +4,7 @@
 
 namespace chargeonce {
 
-/// Asks for the reason behind a change to an alert, and makes it.
+/// Asks for the reason behind a change that needs no preview, and makes it.
 class ReasonDialog : public ChangeDialog {
 public:
     using Change = std::function<void(Session&, const QString& reason)>;

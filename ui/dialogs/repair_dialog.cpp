@@ -54,8 +54,7 @@ void RepairDialog::showResult(const Result<RepairReport>& result) {
         banner().showMessage(toneOf(result->outcome), labelOf(result->outcome), result->summary);
         showReport(*result, "What was done");
     } else {
-        const bool isUnknown = result.error().kind() == FailureKind::OutcomeUnknown;
-        banner().showFailure(isUnknown ? "The outcome is unknown" : "It did not finish", result.error());
+        showUnfinished(result.error());
         clearLayout(body());
     }
     // Even after a failure there is no second press: another try starts from a fresh preview.
@@ -65,11 +64,7 @@ void RepairDialog::showResult(const Result<RepairReport>& result) {
 
 void RepairDialog::showReport(const RepairReport& report, const QString& stepsTitle) {
     clearLayout(body());
-    if (!report.warnings.isEmpty()) {
-        auto* warnings = new Banner("warnings");
-        warnings->showMessage(Tone::Warning, {}, report.warnings.join("\n"));
-        body()->addWidget(warnings);
-    }
+    addWarnings(report.warnings);
     auto* facts = new Facts(watch().zone());
     facts->add("Reference", report.reference.text(), TextStyle::Mono);
     if (const auto& charge = report.charge) {
@@ -82,20 +77,7 @@ void RepairDialog::showReport(const RepairReport& report, const QString& stepsTi
         facts->add("Order", fill("%1 · %2%3", order.id, labelOf(order.state), total));
     }
     body()->addWidget(facts);
-    if (!report.steps.isEmpty()) {
-
-        auto* steps = new QWidget;
-        QVBoxLayout* column = makeColumn(steps, theme::tightGap);
-        for (const QString& step : report.steps) {
-            QLabel* number = makeLabel(fill("%1.", column->count() + 1), TextStyle::Muted);
-            number->setFixedWidth(theme::iconSize);
-            QHBoxLayout* row = makeRow(nullptr, theme::tightGap);
-            row->addWidget(number, 0, Qt::AlignTop);
-            row->addWidget(makeParagraph(step), 1);
-            column->addLayout(row);
-        }
-        body()->addWidget(makeSection(stepsTitle, steps));
-    }
+    addSteps(stepsTitle, report.steps);
 }
 
 } // namespace chargeonce

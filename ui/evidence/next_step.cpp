@@ -1,6 +1,7 @@
 #include "ui/evidence/next_step.h"
 
 #include "models/items/standings.h"
+#include "models/keys/key_alerts.h"
 #include "ui/shell/navigator.h"
 #include "ui/widgets/badge.h"
 #include "ui/widgets/labels.h"
@@ -29,7 +30,7 @@ void takeNextStep(const Finding& finding, Navigator& navigator) {
         emit navigator.repairRequested(RepairKind::Rerun, reference);
         break;
     case NextAction::ShowKeys:
-        emit navigator.keysRequested();
+        emit navigator.keysRequested(keyFilterOf(finding));
         break;
     case NextAction::ConfirmDelivery:
     case NextAction::RetryDelivery:

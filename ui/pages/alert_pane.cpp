@@ -2,10 +2,12 @@
 
 #include "models/items/standings.h"
 #include "models/items/trail.h"
+#include "models/keys/key_release.h"
 #include "ui/dialogs/reason_dialog.h"
 #include "ui/evidence/charge_comparison.h"
 #include "ui/evidence/facts.h"
 #include "ui/evidence/next_step.h"
+#include "ui/evidence/work_views.h"
 #include "ui/shell/navigator.h"
 #include "ui/widgets/badge.h"
 #include "ui/widgets/banner.h"
@@ -32,6 +34,9 @@ QString titleOf(const AuditEntry& entry) {
                                                 {"dismiss", "Dismissed"},
                                                 {"reopen", "Reopened"},
                                                 {"confirm_delivery", "Delivery confirmed"},
+                                                {"retry_delivery", "Delivery retried"},
+                                                {"retry_event", "Event retried"},
+                                                {releaseAction, "Key released"},
                                                 {"fulfill", "Fulfillment re-run"},
                                                 {"replay", "Webhook replayed"}};
     const QString title = titles.value(entry.intent.action, entry.intent.action);
@@ -114,6 +119,12 @@ AlertPane::AlertPane(ShopWatch& watch, Navigator& navigator)
     connect(&watch, &ShopWatch::alertsChanged, this, &AlertPane::load);
     connect(&watch, &ShopWatch::recordsChanged, this, &AlertPane::load);
     connect(&states(), &StateView::retryRequested, this, &AlertPane::load);
+    // A delivery's attempts change no alert until one of them succeeds.
+    connect(&watch, &ShopWatch::statusChanged, this, [this] {
+        if (m_shown && m_shown->delivery && !m_load.isRunning()) {
+            load();
+        }
+    });
 }
 
 void AlertPane::showAlert(AlertId id) {
@@ -143,6 +154,10 @@ AlertPane::Shown AlertPane::read(Session& session, AlertId id) {
     Shown shown{loadAlertDetail(session, id), {}};
     shown.related = session.alerts().naming(shown.alert.finding.orderIds, shown.alert.finding.references);
     std::erase_if(shown.related, [id](const Alert& other) { return other.id == id || !other.isOpen(); });
+    const Finding& finding = shown.alert.finding;
+    if (finding.kind == FindingKind::DeliveryFailed && !finding.orderIds.empty()) {
+        shown.delivery = loadDelivery(session, finding.orderIds.front());
+    }
     return shown;
 }
 
@@ -157,7 +172,8 @@ void AlertPane::load() {
             if (!detail) {
                 m_shown.reset();
                 states().showFailure("Could not read this alert", detail.error());
-            } else if (!m_shown || !looksTheSame(*m_shown, *detail) || m_shown->related != detail->related) {
+            } else if (!m_shown || !looksTheSame(*m_shown, *detail) || m_shown->related != detail->related ||
+                       m_shown->delivery != detail->delivery) {
                 m_shown = *detail;
                 render(*detail);
             }
@@ -193,6 +209,9 @@ void AlertPane::render(const Shown& detail) {
     if (!finding.advice.cause.isEmpty()) {
         column->addWidget(makeSection("Likely cause", makeParagraph(finding.advice.cause)));
     }
+    if (detail.delivery) {
+        column->addWidget(makeDeliveryView(*detail.delivery, zone));
+    }
     if (!detail.evidence.charges.empty() || !detail.evidence.orders.empty()) {
         const bool hasKept = finding.kind == FindingKind::DuplicateCharge && !finding.references.empty();
         column->addWidget(makeSection(
@@ -214,7 +233,8 @@ QLayout* AlertPane::makeButtons(const Alert& alert) {
     if (nextStep) {
         row->addWidget(nextStep);
     }
-    if (!nextStep || alert.finding.advice.action != NextAction::LookUp) {
+    const bool hasCustomer = !lookupTextOf(alert.finding).isEmpty();
+    if (hasCustomer && (!nextStep || alert.finding.advice.action != NextAction::LookUp)) {
         add(labelOf(NextAction::LookUp), "lookUp", ButtonKind::Secondary,
             [this, text = lookupTextOf(alert.finding)] { emit m_navigator.lookupRequested(text); });
     }
@@ -238,6 +258,9 @@ QLayout* AlertPane::makeButtons(const Alert& alert) {
 }
 
 QPushButton* AlertPane::makeNextStep(const Alert& alert) {
+    if (alert.finding.kind == FindingKind::DeliveryFailed) {
+        return makeDeliveryStep(alert);
+    }
     if (alert.finding.advice.action != NextAction::ConfirmDelivery) {
         return makeNextStepButton(alert.finding, m_navigator, ButtonKind::Primary);
     }
@@ -247,6 +270,24 @@ QPushButton* AlertPane::makeNextStep(const Alert& alert) {
         askReason(label, alert,
                   "Confirm only once the customer has what they paid for. This resolves the alert.",
                   confirmDelivery);
+    });
+    return button;
+}
+
+QPushButton* AlertPane::makeDeliveryStep(const Alert& alert) {
+    if (!m_shown || !m_shown->delivery) {
+        QPushButton* button = makeButton("Show the events", "nextStep", ButtonKind::Primary);
+        connect(button, &QPushButton::clicked, this,
+                [this] { emit m_navigator.inboxRequested({.state = WorkState::Failed}); });
+        return button;
+    }
+    const QString label = labelOf(NextAction::RetryDelivery);
+    QPushButton* button = makeButton(label, "nextStep", ButtonKind::Primary);
+    connect(button, &QPushButton::clicked, this, [this, label, alert, id = m_shown->delivery->delivery.id] {
+        askReason(label, alert, retryDeliveryEffect(),
+                  [id](Session& session, AlertId /*alert*/, const QString& reason) {
+                      retryDelivery(session, id, reason);
+                  });
     });
     return button;
 }

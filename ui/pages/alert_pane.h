@@ -2,6 +2,7 @@
 
 #include "models/findings/triage.h"
 #include "models/jobs/shop_watch.h"
+#include "models/webhooks/inbox_reports.h"
 #include "ui/widgets/detail_pane.h"
 
 class QLineEdit;
@@ -32,7 +33,8 @@ private:
     using Reasoned = std::function<void(Session&, AlertId, const QString& reason)>;
 
     struct Shown : AlertDetail {
-        std::vector<Alert> related; ///< Other open alerts on the same orders or charges.
+        std::vector<Alert> related;             ///< Other open alerts on the same orders or charges.
+        std::optional<DeliveryDetail> delivery; ///< Of the order, where the alert is about that.
     };
 
     static Shown read(Session& session, AlertId id);
@@ -40,6 +42,7 @@ private:
     void render(const Shown& detail);
     QLayout* makeButtons(const Alert& alert);
     QPushButton* makeNextStep(const Alert& alert);
+    QPushButton* makeDeliveryStep(const Alert& alert);
     void
     change(const std::function<void(Session&, AlertId)>& work, const std::function<void()>& done = [] {});
     void askReason(const QString& action, const Alert& alert, const QString& effect, const Reasoned& work);

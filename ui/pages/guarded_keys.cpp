@@ -7,6 +7,7 @@
 #include "ui/pages/key_pane.h"
 #include "ui/pages/page_parts.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/banner.h"
 #include "ui/widgets/enum_choice.h"
 #include "ui/widgets/layouts.h"
 
@@ -19,64 +20,100 @@ struct GuardedKeys::Figures {
 };
 
 GuardedKeys::GuardedKeys(ShopWatch& watch)
-    : m_watch(watch), m_rateChart(new KeyChart(KeyChart::Kind::HitRate, watch.zone())),
-      m_countChart(new KeyChart(KeyChart::Kind::HitsAndMisses, watch.zone())),
+    : m_watch(watch), m_anyTime(makeButton({}, "anyTime", ButtonKind::Secondary, "close")),
       m_search(makeSearchField("The start of a key", "keySearch")),
       m_states(new Tabs(labelsWithAll<KeyState>("All"), "keyState")),
       m_route(makeChoice("Route", "keyRoute")), m_span(makeChoice("Period of the charts", "keySpan")),
-      m_list(new ListPanel(watch.workers(), keyColumns(), "key")), m_pane(new KeyPane(watch.zone())) {
+      m_list(new ListPanel(watch.workers(), keyColumns(), "key")), m_pane(new KeyPane(watch)) {
     m_search->setFixedWidth(190);
     m_route->addItem("Every route");
     m_route->setFixedWidth(160);
+    m_anyTime->setToolTip("Show keys of any time");
     for (const ChartSpan& span : chartSpans) {
         m_span->addItem(span.label);
     }
 
     QVBoxLayout* column = makeColumn(this, 0);
-    QHBoxLayout* charts = addFilterRow(column);
-    charts->setSpacing(theme::padding);
-    for (const auto& [title, chart] :
-         {std::pair("Hit rate", m_rateChart), std::pair("Hits and misses", m_countChart)}) {
+    addCharts(column);
+    QHBoxLayout* filters = addFilterRow(column);
+    filters->addWidget(m_search);
+    filters->addWidget(m_states);
+    filters->addWidget(m_anyTime);
+    filters->addStretch();
+    filters->addWidget(m_route);
+    filters->addWidget(m_span);
+    m_span->setVisible(!m_charts.empty());
+    column->addWidget(makeListAndDetail(m_list, 760, m_pane, 386), 1);
+
+    setFocusProxy(m_list->table());
+    m_list->setEmptyState({theme::icon("key"), "No key matches",
+                           "A key is gone once it is released, or purged after it expires."});
+    onSearch(m_search, [this] { applyFilter(); });
+    connect(m_states, &Tabs::currentChanged, this, &GuardedKeys::applyFilter);
+    connect(m_route, &QComboBox::activated, this, &GuardedKeys::applyFilter);
+    connect(m_span, &QComboBox::activated, this, &GuardedKeys::readFigures);
+    connect(m_anyTime, &QPushButton::clicked, this, [this] {
+        m_claimed.reset();
+        applyFilter();
+    });
+    connect(m_list->table(), &RecordTable::rowChosen, this,
+            [this](const TableRow& row) { m_pane->showKey(std::any_cast<const KeyRecord&>(row.record)); });
+    connect(m_list, &ListPanel::cameUpEmpty, m_pane, &KeyPane::clear);
+    connect(m_pane, &KeyPane::releaseEnded, this, &GuardedKeys::applyFilter);
+    m_nextRead.setSingleShot(true);
+    connect(&m_nextRead, &QTimer::timeout, this, &GuardedKeys::readFigures);
+    pollWhileShown(m_list, pollInterval());
+    applyFilter();
+}
+
+void GuardedKeys::addCharts(QVBoxLayout* column) {
+    QHBoxLayout* row = addFilterRow(column);
+    if (const QString notice = foreignKeysNotice(m_watch.profile()); !notice.isEmpty()) {
+        auto* banner = new Banner("foreignKeys");
+        row->addWidget(banner);
+        banner->showMessage(Tone::Info, {}, notice);
+        return;
+    }
+    row->setSpacing(theme::wideGap);
+    using enum KeyChart::Kind;
+    for (const auto& [title, kind] :
+         {std::pair("Hit rate", HitRate), std::pair("Hits and misses", HitsAndMisses),
+          std::pair("Conflicts (409) and mismatches (422)", Refusals)}) {
+        KeyChart* chart = m_charts.emplace_back(new KeyChart(kind, m_watch.zone()));
         auto* card = new Card(title);
         card->setFixedHeight(196);
         card->body()->setSpacing(theme::tightGap);
         card->body()->setContentsMargins(theme::padding, theme::wideGap, theme::padding, theme::tightGap);
         card->body()->addWidget(chart, 1);
-        charts->addWidget(card, 1);
+        row->addWidget(card, 1);
         connect(chart, &KeyChart::retryRequested, this, &GuardedKeys::readFigures);
+        connect(chart, &KeyChart::periodChosen, this,
+                [this](const Period& period) { showKeys({.route = route(), .claimed = period}); });
     }
-    QHBoxLayout* filters = addFilterRow(column);
-    filters->addWidget(m_search);
-    filters->addWidget(m_states);
-    filters->addStretch();
-    filters->addWidget(m_route);
-    filters->addWidget(m_span);
-    column->addWidget(makeListAndDetail(m_list, 760, m_pane, 386), 1);
+}
 
-    setFocusProxy(m_list->table());
-    m_list->setEmptyState(
-        {theme::icon("key"), "No key matches", "Keys are purged some time after they expire."});
-    onSearch(m_search, [this] { applyFilter(); });
-    connect(m_states, &Tabs::currentChanged, this, &GuardedKeys::applyFilter);
-    connect(m_route, &QComboBox::activated, this, &GuardedKeys::applyFilter);
-    connect(m_span, &QComboBox::activated, this, &GuardedKeys::readFigures);
-    connect(m_list->table(), &RecordTable::rowChosen, this,
-            [this](const TableRow& row) { m_pane->showKey(std::any_cast<const KeyRecord&>(row.record)); });
-    connect(m_list, &ListPanel::cameUpEmpty, m_pane, &KeyPane::clear);
-    // The guard may run in another process, so nothing announces a new key.
-    auto* clock = new QTimer(this);
-    connect(clock, &QTimer::timeout, this, [this] {
-        m_list->refresh();
-        if (!m_read.isRunning()) {
-            readFigures();
-        }
-    });
-    clock->start(2s);
+void GuardedKeys::showKeys(const KeyFilter& filter) {
+    addRoute(filter.route);
+    m_route->setCurrentIndex(std::max(m_route->findText(filter.route), 0));
+    m_search->setText(filter.search);
+    m_states->setCurrent(positionOf(filter.state));
+    m_claimed = filter.claimed;
     applyFilter();
+}
+
+void GuardedKeys::addRoute(const QString& route) {
+    if (!route.isEmpty() && m_route->findText(route) < 0) {
+        m_route->addItem(route);
+    }
 }
 
 void GuardedKeys::showEvent(QShowEvent* /*event*/) {
     readFigures();
+}
+
+std::chrono::milliseconds GuardedKeys::pollInterval() const {
+    // Another library's keys have no index by time, so a look may read them all.
+    return m_charts.empty() ? 5s : gatewayPollInterval;
 }
 
 QString GuardedKeys::route() const {
@@ -84,8 +121,14 @@ QString GuardedKeys::route() const {
 }
 
 void GuardedKeys::applyFilter() {
-    m_list->setReader(
-        keyReader({valueAt<KeyState>(m_states->current()), route(), m_search->text().trimmed()}));
+    m_anyTime->setVisible(m_claimed.has_value());
+    if (m_claimed) {
+        m_anyTime->setText(bucketText(*m_claimed, m_watch.zone()));
+    }
+    m_list->setReader(keyReader({.state = valueAt<KeyState>(m_states->current()),
+                                 .route = route(),
+                                 .search = m_search->text().trimmed(),
+                                 .claimed = m_claimed}));
     readFigures();
 }
 
@@ -98,29 +141,34 @@ void GuardedKeys::readFigures() {
         return Figures{readKeySeries(session, span.period(currentTime()), span.bucketWidth, route),
                        countKeys(session), guardedRoutes(session)};
     };
-    m_read = m_watch.workers().run(Lane::Local, this, read, [this](const Result<Figures>& figures) {
-        if (figures) {
-            showFigures(*figures);
-        } else {
-            m_rateChart->showFailure(figures.error());
-            m_countChart->showFailure(figures.error());
-        }
-    });
+    m_nextRead.stop();
+    m_read = m_watch.workers().run(
+        Lane::Local, this, read, [this, began = currentTime()](const Result<Figures>& figures) {
+            if (figures) {
+                showFigures(*figures);
+            } else {
+                for (KeyChart* chart : m_charts) {
+                    chart->showFailure(figures.error());
+                }
+            }
+            // Counting a large store takes a while, and must leave it mostly to the gateway.
+            const Duration rest = std::clamp<Duration>(4 * (currentTime() - began), pollInterval(), 30s);
+            m_nextRead.start(std::chrono::duration_cast<std::chrono::milliseconds>(rest));
+        });
 }
 
 void GuardedKeys::showFigures(const Figures& figures) {
-    m_rateChart->setSeries(figures.series);
-    m_countChart->setSeries(figures.series);
+    for (KeyChart* chart : m_charts) {
+        chart->setSeries(figures.series);
+    }
+    // The counts are of every key, and would mislead beside a list of some.
+    const bool isWhole = route().isEmpty() && m_search->text().trimmed().isEmpty() && !m_claimed;
     for (const auto& [state, count] : figures.counts) {
-        // The counts are of every route, and would mislead beside the list of one.
-        const QString label =
-            route().isEmpty() ? fill("%1  %2", labelOf(state), groupedText(count)) : labelOf(state);
-        m_states->setLabel(positionOf<KeyState>(state), label);
+        m_states->setLabel(positionOf<KeyState>(state),
+                           isWhole ? fill("%1  %2", labelOf(state), groupedText(count)) : labelOf(state));
     }
     for (const QString& route : figures.routes) {
-        if (m_route->findText(route) < 0) {
-            m_route->addItem(route);
-        }
+        addRoute(route);
     }
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include "models/jobs/shop_watch.h"
+#include "models/keys/key_record.h"
 
 #include <QWidget>
 
 class QComboBox;
 class QLineEdit;
+class QPushButton;
+class QVBoxLayout;
 
 namespace chargeonce {
 
@@ -21,20 +24,26 @@ class GuardedKeys : public QWidget {
 public:
     explicit GuardedKeys(ShopWatch& watch);
 
+    void showKeys(const KeyFilter& filter);
+
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     struct Figures;
 
+    void addCharts(QVBoxLayout* column);
+    void addRoute(const QString& route);
+    std::chrono::milliseconds pollInterval() const;
     QString route() const;
     void applyFilter();
     void readFigures();
     void showFigures(const Figures& figures);
 
     ShopWatch& m_watch;
-    KeyChart* m_rateChart;
-    KeyChart* m_countChart;
+    std::vector<KeyChart*> m_charts; ///< None for another library's keys.
+    std::optional<Period> m_claimed;
+    QPushButton* m_anyTime;
     QLineEdit* m_search;
     Tabs* m_states;
     QComboBox* m_route;
@@ -42,6 +51,7 @@ private:
     ListPanel* m_list;
     KeyPane* m_pane;
     LatestJob m_read;
+    QTimer m_nextRead;
 };
 
 } // namespace chargeonce

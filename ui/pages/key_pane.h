@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/jobs/shop_watch.h"
 #include "models/keys/key_record.h"
 #include "ui/widgets/detail_pane.h"
 
@@ -7,15 +8,22 @@ namespace chargeonce {
 
 /// One key, with the response stored under it.
 class KeyPane : public DetailPane {
+    Q_OBJECT
+
 public:
-    explicit KeyPane(const QTimeZone& zone);
+    explicit KeyPane(ShopWatch& watch);
 
     void showKey(const KeyRecord& key);
     void clear();
 
+signals:
+    /// The key on show may be gone.
+    void releaseEnded();
+
 private:
-    QTimeZone m_zone;
-    std::optional<std::pair<KeyRecord, KeyState>> m_shown;
+    ShopWatch& m_watch;
+    /// With its state and whether it can be released, which time alone can change.
+    std::optional<std::tuple<KeyRecord, KeyState, bool>> m_shown;
 };
 
 } // namespace chargeonce

@@ -22,9 +22,9 @@ enum View { Guarded, References };
 
 KeysPage::KeysPage(ShopWatch& watch, Navigator& navigator)
     : m_watch(watch), m_views(new Tabs({"Guarded requests", "Paystack references"}, "keysView")),
-      m_needsGateway(new Banner("needsGateway")), m_stack(new QStackedWidget),
-      m_states(new StateView(m_stack)) {
-    m_stack->addWidget(new GuardedKeys(watch));
+      m_guarded(new GuardedKeys(watch)), m_needsGateway(new Banner("needsGateway")),
+      m_stack(new QStackedWidget), m_states(new StateView(m_stack)) {
+    m_stack->addWidget(m_guarded);
     m_stack->addWidget(makeReferences(navigator));
     QVBoxLayout* page = makeColumn(this, 0);
     addPageHeading(page, "Keys", "A key lets a request run once, however often it is sent.")
@@ -41,7 +41,7 @@ KeysPage::KeysPage(ShopWatch& watch, Navigator& navigator)
     connect(m_states, &StateView::retryRequested, this, &KeysPage::detectTraffic);
     auto* clock = new QTimer(this);
     connect(clock, &QTimer::timeout, this, &KeysPage::detectTraffic);
-    clock->start(5s);
+    clock->start(gatewayPollInterval);
 }
 
 QWidget* KeysPage::makeReferences(Navigator& navigator) {
@@ -80,6 +80,13 @@ QWidget* KeysPage::makeReferences(Navigator& navigator) {
     return view;
 }
 
+void KeysPage::showKeys(const KeyFilter& filter) {
+    if (m_hasTraffic) {
+        m_views->setCurrent(Guarded);
+    }
+    m_guarded->showKeys(filter);
+}
+
 void KeysPage::showEvent(QShowEvent* /*event*/) {
     detectTraffic();
 }
@@ -97,6 +104,7 @@ void KeysPage::detectTraffic() {
             m_hasTraffic = *hasTraffic;
             m_views->setVisible(m_hasTraffic);
             if (m_hasTraffic) {
+                m_views->setCurrent(Guarded);
                 m_needsGateway->hide();
             } else {
                 m_views->setCurrent(References);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/jobs/shop_watch.h"
+#include "models/keys/key_record.h"
 
 #include <QWidget>
 
@@ -22,6 +23,8 @@ class KeysPage : public QWidget {
 public:
     KeysPage(ShopWatch& watch, Navigator& navigator);
 
+    void showKeys(const KeyFilter& filter);
+
 protected:
     void showEvent(QShowEvent* event) override;
 
@@ -31,6 +34,7 @@ private:
 
     ShopWatch& m_watch;
     Tabs* m_views;
+    GuardedKeys* m_guarded;
     Banner* m_needsGateway;
     QStackedWidget* m_stack;
     StateView* m_states;

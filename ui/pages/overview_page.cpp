@@ -88,7 +88,9 @@ OverviewPage::OverviewPage(ShopWatch& watch, Navigator& navigator)
 Card* OverviewPage::makeChartCard() {
     auto* card = new Card(fill("Idempotency hit rate, %1", QString(chartSpans.front().label).toLower()));
     QPushButton* keys = makeButton("View keys", "viewKeys", ButtonKind::Quiet);
-    connect(keys, &QPushButton::clicked, &m_navigator, &Navigator::keysRequested);
+    connect(keys, &QPushButton::clicked, this, [this] { emit m_navigator.keysRequested({}); });
+    connect(m_chart, &KeyChart::periodChosen, this,
+            [this](const Period& period) { emit m_navigator.keysRequested({.claimed = period}); });
     card->addToHeading(keys);
     card->body()->setSpacing(0);
     card->body()->addWidget(m_chart, 1);
@@ -169,6 +171,10 @@ void OverviewPage::showNotChecked() {
 }
 
 void OverviewPage::readChart() {
+    if (const QString notice = foreignKeysNotice(m_watch.profile()); !notice.isEmpty()) {
+        m_chart->showNoRate(notice);
+        return;
+    }
     if (!isVisible() || m_chartRead.isRunning()) {
         return;
     }
@@ -186,7 +192,7 @@ void OverviewPage::readChart() {
                                             } else if (*series) {
                                                 m_chart->setSeries(**series);
                                             } else {
-                                                m_chart->showNeedsGateway();
+                                                m_chart->showNoRate(needsGatewayText());
                                             }
                                         });
 }

@@ -57,6 +57,12 @@ void onSearch(QLineEdit* field, const std::function<void()>& search) {
     });
 }
 
+void pollWhileShown(ListPanel* list, std::chrono::milliseconds interval) {
+    auto* clock = new QTimer(list);
+    QObject::connect(clock, &QTimer::timeout, list, &ListPanel::refresh);
+    clock->start(interval);
+}
+
 void followMirror(ListPanel* list, ShopWatch& watch) {
     QObject::connect(&watch, &ShopWatch::recordsChanged, list, &ListPanel::refresh);
     QObject::connect(&watch, &ShopWatch::statusChanged, list, [list, &watch] {

@@ -22,4 +22,8 @@ void onSearch(QLineEdit* field, const std::function<void()>& search);
 /// Keeps a list of the mirror's rows current, and says how far the first copy is.
 void followMirror(ListPanel* list, ShopWatch& watch);
 
+/// The gateway is another process, so nothing announces what it writes. This shows it within a second.
+constexpr std::chrono::milliseconds gatewayPollInterval = 400ms;
+void pollWhileShown(ListPanel* list, std::chrono::milliseconds interval = gatewayPollInterval);
+
 } // namespace chargeonce

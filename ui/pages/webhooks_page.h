@@ -8,7 +8,7 @@ namespace chargeonce {
 
 class Navigator;
 
-/// A live view of the webhooks that the shop has recorded as processed.
+/// A live view of the gateway's inbox, and of the webhooks that the shop has recorded as processed.
 class WebhooksPage : public QWidget {
     Q_OBJECT
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "models/findings/alert_store.h"
+#include "models/keys/key_record.h"
+#include "models/webhooks/inbox_record.h"
 #include "ui/dialogs/repair_kind.h"
 
 #include <QObject>
@@ -13,7 +15,8 @@ class Navigator : public QObject {
 
 signals:
     void alertsRequested(const chargeonce::AlertFilter& filter);
-    void keysRequested();
+    void keysRequested(const chargeonce::KeyFilter& filter);
+    void inboxRequested(const chargeonce::InboxFilter& filter);
     void lookupRequested(const QString& text);
     void verifyRequested(const chargeonce::Reference& reference);
     void repairRequested(chargeonce::RepairKind kind, const chargeonce::Reference& reference);

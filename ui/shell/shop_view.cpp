@@ -25,7 +25,7 @@ ShopView::ShopView(const Setup& setup, const std::optional<Simulation>& simulati
       m_topBar(new TopBar(setup.profile.paystack.mode, simulation)), m_outage(new Banner("outage")),
       m_trouble(new Banner("trouble")), m_pages(new QStackedWidget),
       m_alerts(new AlertsPage(m_watch, m_navigator)), m_lookup(new LookupPage(m_watch, m_navigator)),
-      m_verify(new VerifyPage(m_watch, m_navigator)) {
+      m_keys(new KeysPage(m_watch, m_navigator)), m_verify(new VerifyPage(m_watch, m_navigator)) {
     QHBoxLayout* row = makeRow(this, 0);
     row->addWidget(m_sidebar);
     row->addWidget(makeDivider(Qt::Vertical));
@@ -70,7 +70,7 @@ void ShopView::addPages() {
         {"Lookup", "search", m_lookup},
         {"Orders", "orders", new OrdersPage(m_watch, m_navigator)},
         {"Webhooks", "bolt", new WebhooksPage(m_watch, m_navigator)},
-        {"Keys", "key", new KeysPage(m_watch, m_navigator)},
+        {"Keys", "key", m_keys},
         {"Verify", "shield", m_verify}};
     for (const auto& [label, iconName, page] : pages) {
         m_sidebar->addPage(label, iconName);
@@ -97,7 +97,11 @@ void ShopView::connectNavigator() {
         m_alerts->showOpen(filter);
         goTo(Place::Alerts);
     });
-    connect(&m_navigator, &Navigator::keysRequested, this, [this] { goTo(Place::Keys); });
+    connect(&m_navigator, &Navigator::keysRequested, this, [this](const KeyFilter& filter) {
+        m_keys->showKeys(filter);
+        goTo(Place::Keys);
+    });
+    connect(&m_navigator, &Navigator::inboxRequested, this, [this] { goTo(Place::Webhooks); });
     connect(&m_navigator, &Navigator::lookupRequested, this, [this](const QString& text) {
         m_topBar->setSearchText(text);
         m_lookup->lookUpText(text);

@@ -13,6 +13,7 @@ namespace chargeonce {
 
 class AlertsPage;
 class Banner;
+class KeysPage;
 class LookupPage;
 class Sidebar;
 class TopBar;
@@ -48,6 +49,7 @@ private:
     QStackedWidget* m_pages;
     AlertsPage* m_alerts;
     LookupPage* m_lookup;
+    KeysPage* m_keys;
     VerifyPage* m_verify;
     LatestJob m_countRead;
     bool m_areCountsStale = true;

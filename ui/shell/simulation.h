@@ -15,6 +15,9 @@ struct Simulation {
     };
 
     std::vector<Stunt> troubles;
+    /// Puts the gateway in front of the shop, where it starts, or takes it away. Returns at once, with a
+    /// sentence on what that changes.
+    std::function<QString(bool isProtected)> setProtected;
 };
 
 } // namespace chargeonce

@@ -4,6 +4,7 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
+#include "ui/widgets/tabs.h"
 
 #include <QMenu>
 
@@ -43,6 +44,7 @@ TopBar::TopBar(Mode mode, const std::optional<Simulation>& simulation)
     row->addWidget(m_search, 1);
     row->addStretch();
     if (simulation) {
+        row->addWidget(makeProtectionSwitch(*simulation));
         row->addWidget(makeTroubleButton(*simulation));
     }
     row->addWidget(makeModeLabel(mode, simulation.has_value()));
@@ -52,6 +54,17 @@ TopBar::TopBar(Mode mode, const std::optional<Simulation>& simulation)
             emit searched(text);
         }
     });
+}
+
+QWidget* TopBar::makeProtectionSwitch(const Simulation& simulation) {
+    const QStringList labels{"With gateway", "Without"};
+    auto* choice = new Tabs(labels, "protection");
+    connect(choice, &Tabs::currentChanged, this, [this, choice, setProtected = simulation.setProtected] {
+        const bool isProtected = choice->current() == 0;
+        emit troubleStarted(isProtected ? "With the gateway" : "Without the gateway",
+                            setProtected(isProtected));
+    });
+    return choice;
 }
 
 QWidget* TopBar::makeTroubleButton(const Simulation& simulation) {

@@ -24,6 +24,7 @@ signals:
     void troubleStarted(const QString& label, const QString& whatToWatch);
 
 private:
+    QWidget* makeProtectionSwitch(const Simulation& simulation);
     QWidget* makeTroubleButton(const Simulation& simulation);
 
     QLineEdit* m_search;
