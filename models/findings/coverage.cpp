@@ -58,7 +58,13 @@ QStringList unreadableOrders(Session& session) {
 } // namespace
 
 QStringList notCheckedIn(Session& session, Period period) {
-    return unsyncedIn(session, period) + session.shop().layout().blindSpots() + unreadableOrders(session);
+    QStringList sentences =
+        unsyncedIn(session, period) + session.shop().layout().blindSpots() + unreadableOrders(session);
+    const ServerState server = readServerState(session.shopConnection());
+    if (server.isReplica && server.replicaLag.value_or(Duration::max()) > toleratedLag) {
+        sentences.append("The shop's latest changes. " + replicaNote(session));
+    }
+    return sentences;
 }
 
 QString olderOrdersNote(Session& session, Period period) {

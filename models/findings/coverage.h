@@ -8,7 +8,7 @@ namespace chargeonce {
 
 class Session;
 
-/// What the stored alerts cannot speak for within the period, in sentences. Reads only local data.
+/// What the stored alerts cannot speak for within the period, in sentences.
 QStringList notCheckedIn(Session& session, Period period);
 /// A sentence about the shop's orders from before the period; empty if there are none.
 QString olderOrdersNote(Session& session, Period period);
