@@ -36,7 +36,7 @@ status=0
 matching '\.(cpp|h)$' | xargs -r clang-format-19 --dry-run --Werror || status=1
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck || status=1
 # Debian's own Node.js knows where Debian keeps ESLint's modules; another build must be told.
-matching '\.js$' | NODE_PATH=/usr/share/nodejs xargs -r eslint || status=1
+matching '\.js$' | NODE_PATH=/usr/share/nodejs xargs -r eslint --format unix || status=1
 if [[ -n $(matching '\.cpp$') ]]; then
     prepare_tidy
     matching '\.cpp$' | xargs -P "$(nproc)" -n 1 packaging/tidy-file.sh "$database" || status=1
