@@ -80,7 +80,12 @@ bool Inbox::store(const WebhookEvent& event, const SignedBody& webhook, Handling
 
 Page<InboxEvent> Inbox::list(const InboxFilter& filter, const PageRequest& request) {
     Connection::Listing listing{eventColumns(), m_workspace.sql("@webhook_events"), "received_at", "id"};
-    if (filter.state) {
+    if (filter.state == WorkState::Waiting || filter.state == WorkState::Failed) {
+        // A fulfilled payment is not over while its delivery is held up.
+        listing.where(m_workspace.sql("(state = ? OR (handling = ? AND reference IN (SELECT reference FROM "
+                                      "@deliveries WHERE state = ?)))"),
+                      {codeOf(*filter.state), codeOf(Handling::Fulfill), codeOf(*filter.state)});
+    } else if (filter.state) {
         listing.where("state = ?", {codeOf(*filter.state)});
     }
     m_workspace.addSearch(listing, {"name", "reference", "marker_id"}, filter.search);

@@ -194,8 +194,8 @@ private slots:
 
         m_person->click("goWebhooks");
         EVENTUALLY(rowsOf("eventList").contains("Fulfilled\tGave up"));
-        const QString row = rowsOf("eventList").split('\n').filter("Gave up").constFirst();
-        enter("inboxSearch", row.section('\t', 1, 1));
+        m_person->click("inboxState4");
+        EVENTUALLY(rowsOf("eventList").contains("Gave up") && !rowsOf("eventList").contains('\n'));
         EVENTUALLY(says("2. HTTP 503") && m_person->visible("retryDelivery"));
         VERIFY_CONTAINS(visible<QPlainTextEdit>("payload")->toPlainText(), "trouble1@example.com");
 
@@ -205,8 +205,7 @@ private slots:
         confirmWith("The warehouse is back");
         EVENTUALLY(hasBadge("alertStateBadge", "Resolved"));
         m_person->click("goWebhooks");
-        EVENTUALLY(rowsOf("eventList").contains("Fulfilled\tDelivered") && says("HTTP 200") &&
-                   !m_person->visible("retryDelivery"));
+        EVENTUALLY(says("No event matches") && says("HTTP 200") && !m_person->visible("retryDelivery"));
     }
 };
 

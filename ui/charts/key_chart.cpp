@@ -179,6 +179,7 @@ QString needsGatewayText() {
 KeyChart::KeyChart(Kind kind, const QTimeZone& zone)
     : m_kind(kind), m_zone(zone), m_legend(makeRow(nullptr, theme::tightGap + 2)), m_view(new QChartView) {
     setObjectName(nameOf(kind));
+    setAccessibleName("Chart of key traffic");
     setFocusPolicy(Qt::TabFocus);
     m_view->setRenderHint(QPainter::Antialiasing);
     m_view->setFrameShape(QFrame::NoFrame);
@@ -261,7 +262,7 @@ QAbstractAxis* KeyChart::makeTimeAxis() const {
     axis->setStartValue(-0.5);
     const std::vector<KeyBucket>& buckets = m_series->buckets;
     const bool spansDays = buckets.back().period.to - buckets.front().period.from > 48h;
-    const std::size_t step = std::max<std::size_t>(buckets.size() / (spansDays ? 7 : 6), 1);
+    const std::size_t step = std::max<std::size_t>(buckets.size() / (spansDays ? 4 : 6), 1);
     for (std::size_t position = step / 2; position + 1 < buckets.size(); position += step) {
         axis->append(
             toDateTime(buckets[position].period.from, m_zone).toString(spansDays ? "d MMM" : "HH:mm"),

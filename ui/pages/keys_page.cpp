@@ -112,7 +112,11 @@ void KeysPage::detectTraffic() {
                                             "Paystack takes each reference once, so each is listed as a key",
                                             needsGatewayText());
             }
-            m_states->showContent();
+            if (!m_states->isShowingContent()) {
+                m_states->showContent();
+                // The list could not take the focus while it was hidden.
+                setFocus();
+            }
         });
 }
 
