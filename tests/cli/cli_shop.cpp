@@ -12,11 +12,17 @@ QStringList CliResult::each(const char* list, const char* field) const {
     return values;
 }
 
-CliProcess::CliProcess(const QStringList& arguments, const Credentials& secrets) {
+QProcessEnvironment environmentWith(const Credentials& secrets) {
     QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
     variables.insert("PAYSTACK_SECRET_KEY", secrets.paystackKey.reveal());
     variables.insert("CHARGEONCE_DB_PASSWORD", secrets.databasePassword.reveal());
-    setProcessEnvironment(variables);
+    variables.insert("CHARGEONCE_WEBHOOK_SECRET", secrets.webhookSecret.reveal());
+    variables.insert("CHARGEONCE_SIGNING_SECRET", secrets.signingSecret.reveal());
+    return variables;
+}
+
+CliProcess::CliProcess(const QStringList& arguments, const Credentials& secrets) {
+    setProcessEnvironment(environmentWith(secrets));
     start(CHARGEONCE_BIN_DIR "/chargeonce-cli", arguments);
 }
 

@@ -18,6 +18,8 @@ struct CliResult {
     QStringList each(const char* list, const char* field) const;
 };
 
+QProcessEnvironment environmentWith(const Credentials& secrets);
+
 /// The real program, started at once.
 class CliProcess : public QProcess {
 public:
