@@ -28,7 +28,7 @@ ResponseHead headOf(const ServerResponse& response, ResponseTerms terms, bool is
             head.bytes += line + "\r\n";
         }
     }
-    if (head.hasBody && !isStreamed) {
+    if (!isBodiless && !isStreamed && (head.hasBody || !response.body.isEmpty())) {
         length = QByteArray::number(response.body.size());
     }
     if (!length.isEmpty()) {

@@ -19,7 +19,7 @@ struct ResponseHead {
     bool keepsAlive = false;
 };
 
-/// The length is that of the body, unless more is to be streamed or there can be none: then a
+/// The length is that of the body, unless more is to be streamed or it is left out, as for HEAD: then a
 /// `Content-Length` in the response stands. Throws if the response cannot be written as HTTP.
 ResponseHead headOf(const ServerResponse& response, ResponseTerms terms, bool isStreamed);
 
