@@ -41,6 +41,7 @@ public:
             m_network.run();
         });
     }
+    // NOLINTNEXTLINE(bugprone-exception-escape): with its threads left running, ending is all there is to do.
     ~Listener() {
         // The network outlasts the handlers: one that is streaming waits for its write to fail.
         stopListening(&Exchange::close);

@@ -3,6 +3,7 @@
 #include "models/keys/open_key_store.h"
 #include "models/profile/profile_file.h"
 
+#include <QJsonDocument>
 #include <QTcpSocket>
 #include <QUrlQuery>
 #include <QUuid>
