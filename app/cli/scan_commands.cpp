@@ -53,6 +53,12 @@ void printAlerts(const std::vector<Alert>& alerts, Printout& text) {
                 {"Orders"},
                 {"References"}},
                rows);
+    // These name no order or reference, so their rows say nothing of what they are about.
+    for (const Alert& alert : alerts) {
+        if (alert.finding.advice.action == NextAction::ShowKeys) {
+            text.line(fill("Alert %1: %2", idText(alert.id), alert.finding.advice.verdict));
+        }
+    }
     if (!alerts.empty()) {
         text.line("`alert show ID` gives an alert's likely cause and next step.");
     }

@@ -6,8 +6,8 @@ namespace {
 
 class ForeignTableKeys : public KeyListing {
 public:
-    ForeignTableKeys(Connection& shop, Table table, QTimeZone zone)
-        : m_shop(shop), m_table(std::move(table)), m_zone(std::move(zone)) {
+    ForeignTableKeys(Connection& shop, Table table, const QTimeZone& zone)
+        : m_shop(shop), m_table(std::move(table)), m_zone(zone) {
         for (const char* needed : {"locked_at", "recovery_point", "response_code", "response_body"}) {
             if (m_table.column(needed) == nullptr) {
                 refuse(needed);

@@ -6,6 +6,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <span>
+
 namespace chargeonce {
 namespace {
 

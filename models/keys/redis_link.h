@@ -8,7 +8,7 @@
 
 #include <memory>
 
-struct redisContext;
+struct redisContext; // NOLINT(readability-identifier-naming): hiredis names it.
 
 namespace chargeonce {
 
