@@ -16,6 +16,7 @@
 #include <QToolTip>
 
 #include <cmath>
+#include <ranges>
 
 namespace chargeonce {
 namespace {

@@ -5,6 +5,8 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/layouts.h"
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 
