@@ -78,21 +78,27 @@ private:
         if (auto refused = refusalOf(order)) {
             return tl::unexpected(*refused);
         }
-        const bool canServe =
-            !attempts.empty() && !attempts.back().isLost && attempts.back().amount == order.total;
-        const auto earlier = earlierCharges(order, attempts, canServe);
-        if (std::ranges::any_of(earlier, &Charge::tookMoney)) {
+        // A payment is tied to its order through the customer, so a link made for another address cannot
+        // serve.
+        const auto fitting = filtered(attempts, [&](const CheckoutAttempt& each) {
+            return !each.isLost && each.amount == order.total && each.email == order.email;
+        });
+        const Reference served = fitting.empty() ? Reference() : fitting.back().reference;
+        const auto earlier = earlierCharges(order, attempts, served);
+        if (std::ranges::any_of(earlier, &Charge::holdsMoney)) {
             return alreadyPaid();
         }
-        const bool isOtherUnderWay = std::ranges::any_of(earlier, [&](const Charge& charge) {
-            return charge.isInFlight() && !(canServe && charge.reference == attempts.back().reference);
-        });
-        if (isOtherUnderWay) {
+        if (std::ranges::any_of(earlier, [&](const Charge& charge) {
+                return charge.isInFlight() && charge.reference != served;
+            })) {
             return tryAgain(409, "Payment under way",
                             "An earlier payment for this order is still under way. Wait for its result.");
         }
-        return canServe ? attempts.back()
-                        : initialize(order, attempts.empty() ? 1 : attempts.back().number + 1);
+        const bool isSpent = std::ranges::any_of(
+            earlier, [&](const Charge& charge) { return charge.tookMoney() && charge.reference == served; });
+        return !served.isEmpty() && !isSpent
+                   ? fitting.back()
+                   : initialize(order, attempts.empty() ? 1 : attempts.back().number + 1);
     }
 
     std::optional<ServerResponse> refusalOf(const Order& order) const {
@@ -117,7 +123,7 @@ private:
 
     /// Every charge that may have paid for the order, as Paystack has it now.
     std::vector<Charge> earlierCharges(const Order& order, const std::vector<CheckoutAttempt>& attempts,
-                                       bool canServe) {
+                                       const Reference& served) {
         auto references = pluck(attempts, &CheckoutAttempt::reference);
         references.push_back(order.reference);
         Gatherer gatherer(m_session.shop(), m_session.charges(), m_session.matcher());
@@ -128,7 +134,7 @@ private:
         }
         std::vector<Charge> charges;
         for (const Reference& reference : distinct(std::move(references))) {
-            const bool isServed = canServe && reference == attempts.back().reference;
+            const bool isServed = reference == served;
             if (isServed && reference == m_awaited) {
                 continue;
             }
@@ -137,8 +143,14 @@ private:
             if (!verified && !isServed) {
                 throw Failure(verified.error());
             }
-            if (verified && *verified) {
-                charges.push_back((*verified)->charge);
+            if (!verified || !*verified) {
+                continue;
+            }
+            // Another shop on the same account may have used the reference for a customer of its own.
+            const Charge& charge = (*verified)->charge;
+            if (reference == order.reference || charge.email == order.email ||
+                contains(attempts, charge.email, &CheckoutAttempt::email)) {
+                charges.push_back(charge);
             }
         }
         return charges;
@@ -151,6 +163,7 @@ private:
             .number = number,
             .reference = Reference(number == 1 ? fill("order_%1", m_id) : fill("order_%1_%2", m_id, number)),
             .amount = *order.total,
+            .email = order.email,
             .startedAt = currentTime()};
         if (!m_store.claim(ours)) {
             m_awaited = ours.reference;

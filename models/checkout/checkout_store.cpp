@@ -4,14 +4,16 @@ namespace chargeonce {
 
 std::vector<CheckoutAttempt> CheckoutStore::attemptsAt(const OrderId& order) {
     return m_workspace.connection().rows(
-        m_workspace.sql("SELECT number, reference, amount, currency, started_at, url, access_code, is_lost "
-                        "FROM @checkouts WHERE order_id = ? ORDER BY number"),
+        m_workspace.sql(
+            "SELECT number, reference, amount, currency, started_at, url, access_code, is_lost, email "
+            "FROM @checkouts WHERE order_id = ? ORDER BY number"),
         {order}, [&](const Row& row) {
             return CheckoutAttempt{
                 .orderId = order,
                 .number = row.integer(0),
                 .reference = Reference(row.text(1)),
                 .amount = {row.integer(2), Currency::parse(row.view(3)).value_or(Currency())},
+                .email = Email(row.text(8)),
                 .startedAt = row.moment(4),
                 .link = {row.text(5), row.text(6)},
                 .isLost = row.integer(7) != 0};
@@ -20,11 +22,12 @@ std::vector<CheckoutAttempt> CheckoutStore::attemptsAt(const OrderId& order) {
 
 bool CheckoutStore::claim(const CheckoutAttempt& attempt) {
     return m_workspace.connection().execute(
-               m_workspace.sql("INSERT INTO @checkouts (order_id, number, reference, amount, currency, "
-                               "started_at, url, access_code, is_lost) VALUES (?, ?, ?, ?, ?, ?, '', '', 0) "
-                               "ON CONFLICT DO NOTHING"),
+               m_workspace.sql(
+                   "INSERT INTO @checkouts (order_id, number, reference, amount, currency, "
+                   "started_at, url, access_code, is_lost, email) VALUES (?, ?, ?, ?, ?, ?, '', '', 0, ?) "
+                   "ON CONFLICT DO NOTHING"),
                {attempt.orderId, attempt.number, attempt.reference, attempt.amount.minor,
-                attempt.amount.currency.code(), attempt.startedAt}) > 0;
+                attempt.amount.currency.code(), attempt.startedAt, attempt.email}) > 0;
 }
 
 bool CheckoutStore::changeOpening(const CheckoutAttempt& attempt, const QString& change, Values values) {

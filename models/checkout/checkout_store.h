@@ -11,6 +11,7 @@ struct CheckoutAttempt {
     std::int64_t number = 1;
     Reference reference;
     Money amount;
+    Email email;
     Moment startedAt;
     CheckoutLink link;   ///< Empty until Paystack's reply is stored.
     bool isLost = false; ///< It will never have a link.

@@ -16,6 +16,12 @@ AttemptResult postOnce(Session& session, const HttpRequest& request) {
 
 AttemptResult sendDelivery(Session& session, const Lease& lease) {
     const Delivery delivery = Outbox(session.workspace()).get(DeliveryId{lease.id});
+    for (const Order& order : session.shop().ordersById({delivery.orderId})) {
+        if (order.state == OrderState::Cancelled) {
+            return {WorkState::Refused, "not_open",
+                    fill("The order has since been marked \"%1\", so it was not sent.", order.status)};
+        }
+    }
     return postOnce(session,
                     {.url = session.profile().delivery.url,
                      .headers = {"Content-Type: application/json",
@@ -27,7 +33,8 @@ AttemptResult sendDelivery(Session& session, const Lease& lease) {
 
 void settleDeliveryAlerts(Session& session, const Lease& lease, const AttemptResult& result) {
     const Delivery delivery = Outbox(session.workspace()).get(DeliveryId{lease.id});
-    if (result.state == WorkState::Done) {
+    // A refused delivery is one that is no longer owed.
+    if (result.state != WorkState::Failed) {
         const auto settled =
             filtered(session.alerts().naming({delivery.orderId}, {}), [](const Alert& alert) {
                 return alert.finding.kind == FindingKind::DeliveryUnconfirmed ||

@@ -45,6 +45,10 @@ Eligibility fulfillUnattended(Session& session, const Charge& charge, const QByt
         return {RepairOutcome::NotPaid, fill("This is a %1 charge, and the shop is in %2 mode.",
                                              charge.isLive ? "live" : "test", codeOf(mode))};
     }
+    // The order's other payments count too, and with no console running nothing else would store them.
+    if (!std::ranges::any_of(session.charges().byId({charge.id}), &Charge::tookMoney)) {
+        session.charges().save({charge}, currentTime());
+    }
     const Evidence evidence = evidenceAround(session, charge);
     const Charge& current = evidence.charges.front();
     if (std::ranges::any_of(current.disputes, &Dispute::isOpen)) {

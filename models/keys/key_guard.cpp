@@ -89,7 +89,7 @@ std::optional<GuardedResponse> KeyGuard::claimOrAnswer(KeyRecord& mine, const Ke
     for (Duration pause = firstPause;; pause = std::min(pause * 2, longestPause)) {
         const std::optional<KeyRecord> held = m_store.find(mine.id);
         mine.claimedAt = m_clock();
-        mine.expiresAt = mine.claimedAt + policy.ttl;
+        mine.expiresAt = mine.claimedAt + std::max(policy.ttl, policy.longestRun);
         if (!held || mayReplace(*held, mine, policy)) {
             if (claim(mine, held)) {
                 count(mine.id, policy, {.misses = 1});
@@ -128,7 +128,7 @@ bool KeyGuard::claim(const KeyRecord& mine, const std::optional<KeyRecord>& repl
     }
 }
 
-GuardedResponse KeyGuard::run(const KeyRecord& mine, const ServerRequest& request, const KeyPolicy& policy,
+GuardedResponse KeyGuard::run(KeyRecord mine, const ServerRequest& request, const KeyPolicy& policy,
                               const Upstream& upstream) {
     ServerResponse response;
     try {
@@ -144,6 +144,7 @@ GuardedResponse KeyGuard::run(const KeyRecord& mine, const ServerRequest& reques
         return problem(GuardOutcome::Unknown, 504, "Outcome unknown",
                        "The request may have run. Do not send it again under a new Idempotency-Key.");
     }
+    mine.expiresAt = std::min(mine.expiresAt, m_clock() + policy.ttl);
     if (wasTurnedAway(response.status)) {
         finish(mine, KeyState::Failed,
                fill("The upstream turned it away with %1. A retry will run it.", response.status));

@@ -10,6 +10,7 @@ namespace chargeonce {
 struct KeyPolicy {
     Duration ttl = KeySettings().ttl;
     Duration waitLimit = 5s; ///< For the result of a request that is still pending.
+    Duration longestRun{};   ///< A pending key lasts at least this long, however short its life.
     CallerSource caller;
     QString countedAs; ///< The route's name in the counters; empty for its method and path.
     /// Set only where the upstream is safe to run twice: a retry then runs a key whose outcome is unknown,
@@ -53,7 +54,7 @@ private:
     /// Empty once `mine` is claimed; else the answer to give instead of running.
     std::optional<GuardedResponse> claimOrAnswer(KeyRecord& mine, const KeyPolicy& policy);
     bool claim(const KeyRecord& mine, const std::optional<KeyRecord>& replaced);
-    GuardedResponse run(const KeyRecord& mine, const ServerRequest& request, const KeyPolicy& policy,
+    GuardedResponse run(KeyRecord mine, const ServerRequest& request, const KeyPolicy& policy,
                         const Upstream& upstream);
     void finish(KeyRecord mine, KeyState state, const QString& note,
                 std::optional<StoredResponse> response = std::nullopt);

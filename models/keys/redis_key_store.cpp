@@ -15,7 +15,7 @@ constexpr auto storedStates = std::to_array({KeyState::Pending, KeyState::Comple
 constexpr auto preamble = R"(
 local hash, claims, sequence = KEYS[1], KEYS[2], KEYS[3]
 local index = {pending = KEYS[4], completed = KEYS[5], failed = KEYS[6]}
-local function held() return unpack(redis.call('HMGET', hash, 'token', 'state', 'entry', 'expires_at')) end
+local function held() return unpack(redis.call('HMGET', hash, 'token', 'state', 'entry')) end
 local function outlive(name, life)
   if redis.call('PTTL', name) < tonumber(life) then redis.call('PEXPIRE', name, life) end
 end
@@ -41,7 +41,8 @@ return 1
 )";
 
 constexpr auto finishScript = R"(
-local token, state, entry, expiresAt = held()
+local expiresAt = ARGV[4]
+local token, state, entry = held()
 if token ~= ARGV[1] or state ~= 'pending' then return 0 end
 redis.call('HSET', hash, 'state', ARGV[2], unpack(ARGV, 3))
 redis.call('ZREM', index.pending, entry)
@@ -161,7 +162,11 @@ bool RedisKeyStore::claim(const KeyRecord& record, const std::optional<KeyRecord
 }
 
 bool RedisKeyStore::finish(const KeyRecord& record) {
-    RedisCommand arguments{record.token.text().toUtf8(), bytesOf(record.storedState), "note",
+    RedisCommand arguments{record.token.text().toUtf8(),
+                           bytesOf(record.storedState),
+                           "expires_at",
+                           bytesOf(record.expiresAt),
+                           "note",
                            record.note.toUtf8()};
     if (record.finishedAt) {
         arguments += {"finished_at", bytesOf(*record.finishedAt)};

@@ -68,10 +68,11 @@ bool WorkspaceKeyStore::finish(const KeyRecord& record) {
     if (const auto& response = record.response) {
         values = {response->status, packedHeaders(response->headers), response->body};
     }
-    values.insert(values.end(), {codeOf(record.storedState), record.finishedAt, record.note, record.id.key,
-                                 record.id.method, record.id.path, record.token});
+    values.insert(values.end(), {codeOf(record.storedState), record.finishedAt, record.expiresAt, record.note,
+                                 record.id.key, record.id.method, record.id.path, record.token});
     return execute(fill("UPDATE @keys SET response_status = ?, response_headers = ?, response_body = ?, "
-                        "state = ?, finished_at = ?, note = ? WHERE %1 AND token = ? AND state = 'pending'",
+                        "state = ?, finished_at = ?, expires_at = ?, note = ? WHERE %1 AND token = ? AND "
+                        "state = 'pending'",
                         isKey),
                    values) == 1;
 }

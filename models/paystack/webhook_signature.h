@@ -2,6 +2,8 @@
 
 #include "models/profile/credentials.h"
 
+#include <QByteArrayList>
+
 namespace chargeonce {
 
 constexpr auto signatureHeader = "x-paystack-signature";
@@ -16,6 +18,7 @@ struct SignedBody {
     QByteArray body;
     QByteArray signature;      ///< Under the secret key.
     QByteArray timedSignature; ///< Under the whsec_ secret.
+    QByteArrayList origin;     ///< Its Host and X-Forwarded headers, as "Name: value".
 };
 
 /// Compares in constant time. With a webhook secret, only the timed signature counts.

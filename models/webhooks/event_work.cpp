@@ -1,6 +1,7 @@
 #include "models/webhooks/event_work.h"
 
 #include "models/core/collections.h"
+#include "models/core/crypto.h"
 #include "models/delivery/courier.h"
 #include "models/findings/rule_parts.h"
 #include "models/fulfillment/gateway_fulfillment.h"
@@ -51,6 +52,14 @@ AttemptResult forwardEvent(Session& session, const Lease& lease) {
             request.headers.append(name + ": " + value);
         }
     };
+    // Only a plain upstream stands behind the same host name as the gateway.
+    const bool keepsHost = session.profile().gateway.forwardUrl.isEmpty() && request.url.scheme() == u"http";
+    for (const QByteArray& line : webhook->origin) {
+        if (!line.isEmpty() && (keepsHost || !line.startsWith("Host:"))) {
+            request.headers.append(line);
+        }
+    }
+    addHeader("Idempotency-Key", "paystack-" + sha256(webhook->body).toHex());
     addHeader(signatureHeader, webhook->signature);
     addHeader(timedSignatureHeader,
               currentTimedSignature(*webhook, session.setup().credentials.webhookSecret));

@@ -67,15 +67,24 @@ bool Inbox::store(const WebhookEvent& event, const SignedBody& webhook, Handling
         again.insert(again.end(), {WorkState::Done, WorkState::Waiting});
     }
     if (isNew || (handling != Handling::Keep && queue(handling).requeue(id, again))) {
-        upsert(m_workspace, "webhook_bodies", "event_id",
-               "event_id, stored_at, body, signature, timed_signature",
-               {{id, now, webhook.body, webhook.signature, webhook.timedSignature}});
+        upsert(
+            m_workspace, "webhook_bodies", "event_id",
+            "event_id, stored_at, body, signature, timed_signature, origin",
+            {{id, now, webhook.body, webhook.signature, webhook.timedSignature, webhook.origin.join('\n')}});
     }
     if (isNew && event.returned) {
         storeReturn(m_workspace, id, event);
     }
     transaction.commit();
     return isNew;
+}
+
+void Inbox::reroutePayments(Handling handling) {
+    m_workspace.connection().execute(m_workspace.sql("UPDATE @webhook_events SET handling = ? WHERE state IN "
+                                                     "? AND handling <> ? AND name = 'charge.success'"),
+                                     {codeOf(handling),
+                                      QStringList{codeOf(WorkState::Waiting), codeOf(WorkState::Failed)},
+                                      codeOf(handling)});
 }
 
 Page<InboxEvent> Inbox::list(const InboxFilter& filter, const PageRequest& request) {
@@ -104,9 +113,11 @@ InboxEvent Inbox::get(EventId id) {
 
 std::optional<SignedBody> Inbox::bodyOf(EventId id) {
     const auto found = m_workspace.connection().rows(
-        m_workspace.sql("SELECT body, signature, timed_signature FROM @webhook_bodies WHERE event_id = ?"),
-        {static_cast<std::int64_t>(id)},
-        [](const Row& row) { return SignedBody{row.blob(0), row.blob(1), row.blob(2)}; });
+        m_workspace.sql(
+            "SELECT body, signature, timed_signature, origin FROM @webhook_bodies WHERE event_id = ?"),
+        {static_cast<std::int64_t>(id)}, [](const Row& row) {
+            return SignedBody{row.blob(0), row.blob(1), row.blob(2), row.blob(3).split('\n')};
+        });
     return found.empty() ? std::nullopt : std::optional(found.front());
 }
 

@@ -21,6 +21,9 @@ public:
     bool store(const WebhookEvent& event, const SignedBody& webhook, Handling handling,
                Moment now = currentTime());
 
+    /// Hands the charge.success events that are not finished to the handling that the profile now asks for.
+    void reroutePayments(Handling handling);
+
     Page<InboxEvent> list(const InboxFilter& filter, const PageRequest& request);
     /// Throws an `Invalid` failure if there is none.
     InboxEvent get(EventId id);

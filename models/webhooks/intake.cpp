@@ -19,6 +19,18 @@ Result<WebhookEvent> identify(const QByteArray& body) {
                         .markerId = "unread:" + sha256(body).toHex().left(43)};
 }
 
+/// The shop may pick its site by these, insist on HTTPS, or check Paystack's address.
+QByteArrayList originOf(const ServerRequest& request) {
+    QByteArrayList lines;
+    for (const char* name :
+         {"Host", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP"}) {
+        if (const QByteArray value = request.header(name); !value.isEmpty()) {
+            lines.append(name + (": " + value));
+        }
+    }
+    return lines;
+}
+
 } // namespace
 
 ServerResponse handleWebhook(Session& session, const ServerRequest& request) {
@@ -28,7 +40,7 @@ ServerResponse handleWebhook(Session& session, const ServerRequest& request) {
         return problemResponse(503, "Webhooks are not set up", "The gateway has no Paystack key.");
     }
     const SignedBody webhook{request.body, request.header(signatureHeader),
-                             request.header(timedSignatureHeader)};
+                             request.header(timedSignatureHeader), originOf(request)};
     if (!isSignedByPaystack(webhook, credentials)) {
         return problemResponse(401, "Bad signature",
                                "The request does not carry a valid signature of Paystack's.");

@@ -6,6 +6,7 @@
 #include "models/webhooks/inbox.h"
 #include "models/webhooks/routing.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <list>
 #include <thread>
@@ -99,6 +100,11 @@ private:
     }
 
     bool workOnce(Session& session, const Job& job) {
+        if (!m_hasRerouted) {
+            Inbox(session.workspace())
+                .reroutePayments(gatewayFulfills(m_setup.profile) ? Handling::Fulfill : Handling::Forward);
+            m_hasRerouted = true;
+        }
         const auto lease = job.queue(session).claim();
         if (!lease) {
             return false;
@@ -160,6 +166,7 @@ private:
     std::stop_source m_abort;
     std::mutex m_mutex;
     std::condition_variable m_changed;
+    std::atomic_bool m_hasRerouted = false;
     bool m_isDraining = false;
     std::uint64_t m_wakes = 0;
     Held m_held;

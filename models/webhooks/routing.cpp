@@ -59,6 +59,11 @@ void requirePaymentSettings(Session& session) {
         refuse("[delivery] asks the gateway to fulfill orders, but the profile only reads the shop. Set "
                "writable = true under [shop].");
     }
+    if (!profile.delivery.url.isEmpty() && credentials.signingSecret.isEmpty() &&
+        credentials.paystackKey.isEmpty()) {
+        refuse("Deliveries are signed, and there is nothing to sign them with. Set CHARGEONCE_SIGNING_SECRET "
+               "or PAYSTACK_SECRET_KEY.");
+    }
     if (!profile.delivery.url.isEmpty() && !profile.isInstalled) {
         refuse("delivery.url needs the workspace in the shop's database, so that an order and its delivery "
                "commit together. Run chargeonce-cli install.");

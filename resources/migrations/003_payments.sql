@@ -24,7 +24,8 @@ CREATE TABLE @webhook_bodies (
   stored_at BIGINT NOT NULL,
   body {blob} NOT NULL,
   signature {blob} NOT NULL,
-  timed_signature {blob} NOT NULL
+  timed_signature {blob} NOT NULL,
+  origin {blob} NOT NULL
 );
 CREATE INDEX chargeonce_webhook_bodies_time ON @webhook_bodies (stored_at);
 
@@ -73,6 +74,7 @@ CREATE TABLE @checkouts (
   reference TEXT NOT NULL,
   amount BIGINT NOT NULL,
   currency TEXT NOT NULL,
+  email TEXT NOT NULL,
   started_at BIGINT NOT NULL,
   url TEXT NOT NULL,
   access_code TEXT NOT NULL,
