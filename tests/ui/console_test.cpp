@@ -156,7 +156,7 @@ private slots:
         QCOMPARE(QApplication::focusWidget(), m_person->visible("search"));
         enter("search", "waiting@example.com");
         m_person->click("copyReply");
-        QVERIFY2(says("Charged once"), qPrintable(screenText()));
+        EVENTUALLY(says("Charged once"));
         VERIFY_CONTAINS(QApplication::clipboard()->text(), "₦5,000.00");
 
         m_person->click("goVerify");
@@ -199,8 +199,8 @@ private slots:
         m_person->click("startVerify");
         EVENTUALLY(rowsOf("verifyList") == "clean_1\tCould not check");
         enter("search", "clean1@example.com");
-        EVENTUALLY(visible<Banner>("lookupProblem"));
-        QVERIFY(says("Cannot tell yet"));
+        EVENTUALLY(visible<Banner>("lookupProblem") && says("Cannot tell yet"));
+        QVERIFY(!says("Charged once"));
 
         m_person->click("goOverview");
         m_shop->paystack.setOutage(false);
