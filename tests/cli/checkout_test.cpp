@@ -87,6 +87,24 @@ private slots:
         VERIFY_CONTAINS(gateway->checkout(1).body, "Already paid");
     }
 
+    void servesOnlyALinkThatCanPayThisOrder() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.addOrder(1, "pending");
+        shop.paystack.put(makeCharge("order_1", {.email = "another-shops@example.com"}));
+        const auto gateway = shop.serve();
+        const auto linkAfter = [&](const char* change) {
+            shop.execute(fill("UPDATE orders SET %1", change));
+            return referenceIn(gateway->checkout(1));
+        };
+        QCOMPARE(linkAfter("amount = 500000"), "order_1_2");
+        QCOMPARE(linkAfter("amount = 600000"), "order_1_3");
+        QCOMPARE(linkAfter("amount = 500000"), "order_1_2");
+        QCOMPARE(linkAfter("customer_email = 'corrected@example.com'"), "order_1_4");
+        setStatus(shop, "order_1_4", "reversed");
+        QCOMPARE(referenceIn(gateway->checkout(1)), "order_1_5");
+    }
+
     void recoversFromLostAndRefusedCalls() {
         QFETCH_GLOBAL(Dialect, dialect);
         ServedShop shop(dialect);

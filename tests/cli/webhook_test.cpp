@@ -99,6 +99,60 @@ private slots:
         QVERIFY(shop.paystack.requests().empty());
     }
 
+    void partPaymentsAddUp() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.addOrder(1, "pending");
+        const auto gateway = shop.serve();
+        for (const char* reference : {"order_1", "order_1_2"}) {
+            const Charge half = makeCharge(reference, {.minor = price / 2, .email = "customer1@example.com"});
+            QCOMPARE(gateway->webhook(paystack_json::chargeSuccessEvent(half)), 200);
+        }
+        AWAIT(shop.statusOf(1) == u"fulfilled");
+    }
+
+    void aWaitingEventFollowsTheNewProfile() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.configure("");
+        shop.endpoint.status = 500;
+        auto gateway = shop.serve();
+        const QByteArray event = shop.sell(1);
+        const QByteArray signature =
+            "x-paystack-signature: " + webhookSignature(shop.secrets.paystackKey, event);
+        QCOMPARE(
+            gateway->send(webhookPath, event, {signature, "Host: shop.example", "X-Forwarded-Proto: https"})
+                .status,
+            200);
+        AWAIT(shop.endpoint.count(webhookPath) >= 2);
+        const auto forwarded = shop.endpoint.received(webhookPath);
+        QCOMPARE(forwarded[0].header("Host"), "shop.example");
+        QCOMPARE(forwarded[0].header("X-Forwarded-Proto"), "https");
+        VERIFY_CONTAINS(forwarded[0].header("Idempotency-Key"), "paystack-");
+        QCOMPARE(forwarded[1].header("Idempotency-Key"), forwarded[0].header("Idempotency-Key"));
+
+        gateway.reset();
+        shop.configure("status_only = true\n");
+        gateway = shop.serve();
+        AWAIT(shop.statusOf(1) == u"fulfilled");
+    }
+
+    void anOrderCancelledMeanwhileIsNotDelivered() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.endpoint.status = 500;
+        const auto gateway = shop.serve();
+        QCOMPARE(gateway->webhook(shop.sell(1)), 200);
+        AWAIT(shop.endpoint.count() > 0);
+        shop.execute("UPDATE orders SET status = 'refunded'");
+        AWAIT(shop.cell("SELECT state FROM @deliveries") == u"refused");
+
+        Setup unableToSign = shop.setup();
+        unableToSign.credentials.paystackKey = {};
+        Session session(unableToSign);
+        VERIFY_CONTAINS(failureOf([&] { requirePaymentSettings(session); }).message(), "nothing to sign");
+    }
+
     void moneyThatWentBackFulfillsNothing() {
         QFETCH_GLOBAL(Dialect, dialect);
         ServedShop shop(dialect);

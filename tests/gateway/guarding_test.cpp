@@ -66,6 +66,20 @@ private slots:
         QCOMPARE(post(gateway.url(), "/other" + rig.path, "k").body, "run 2");
     }
 
+    void aKeyDoesNotExpireWhileItRuns_data() { addStoreRows(); }
+    void aKeyDoesNotExpireWhileItRuns() {
+        QFETCH(QString, store);
+        Rig rig(store);
+        rig.setup.profile.gateway.routes = {{.path = rig.path, .ttl = 300ms}};
+        const Gateway gateway(rig.setup);
+        auto first = postLater(gateway.url(), rig.path + "?hold", "k");
+        QTRY_COMPARE(rig.shop.runs(), 1);
+        QCOMPARE(post(gateway.url(), rig.path + "?hold", "k").status, 409);
+        rig.shop.release();
+        QCOMPARE(first.get().body, "run 1");
+        QCOMPARE(rig.shop.runs(), 1);
+    }
+
     void runsAKeyThatNeverReachedTheUpstream() {
         Rig rig;
         Setup broken = rig.setup;
