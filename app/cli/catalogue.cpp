@@ -1,5 +1,7 @@
 #include "app/cli/catalogue.h"
 
+#include "models/core/collections.h"
+
 #include <QRegularExpression>
 
 namespace chargeonce::cli {
@@ -17,15 +19,8 @@ void describeOptions(const Command& command, Printout& text) {
     text.table({{}, {}}, rows, 2);
 }
 
-} // namespace
-
-bool Command::takes(const QString& option) const {
-    return QStringList{"profile", "json", "h", "help", "version"}.contains(option) ||
-           usage.contains(QRegularExpression("--" + option + "\\b"));
-}
-
-const std::vector<Command>& commands() {
-    static const std::vector<Command> all{
+std::vector<Command> supportCommands() {
+    return {
         {"scan",
          "[--from DAY] [--to DAY] [--offline]",
          0,
@@ -86,7 +81,11 @@ const std::vector<Command>& commands() {
          1,
          "Record that a repaired order was delivered by hand",
          {},
-         runAlertConfirmDelivery},
+         runAlertConfirmDelivery}};
+}
+
+std::vector<Command> operatorCommands() {
+    return {
         {"keys list",
          "[--state STATE] [--route ROUTE] [--search TEXT] [--limit N]",
          0,
@@ -146,6 +145,21 @@ const std::vector<Command>& commands() {
          "Run a simulated shop and Paystack to try the other commands on",
          {"Needs no profile, account or network. Ctrl+C stops it and removes its files."},
          runDemo}};
+}
+
+} // namespace
+
+bool Command::takes(const QString& option) const {
+    return QStringList{"profile", "json", "h", "help", "version"}.contains(option) ||
+           usage.contains(QRegularExpression("--" + option + "\\b"));
+}
+
+const std::vector<Command>& commands() {
+    static const std::vector<Command> all = [] {
+        auto listed = supportCommands();
+        append(listed, operatorCommands());
+        return listed;
+    }();
     return all;
 }
 

@@ -7,6 +7,8 @@ namespace chargeonce {
 namespace {
 
 constexpr Duration purgeInterval = 10s;
+/// An expired key explains why a request ran again, so it stays on view for a while.
+constexpr Duration shownAfterExpiry = 1h;
 constexpr int batchSize = 500;
 constexpr int batchesPerTick = 10;
 
@@ -33,7 +35,8 @@ void KeyUpkeep::tick(Moment now) {
     m_nextPurge = now + purgeInterval;
     const auto store = openKeyStore(m_session);
     for (int batch = 0; batch < batchesPerTick; ++batch) {
-        if (std::max(store->purge(now, batchSize), counts.purge(now, batchSize)) < batchSize) {
+        if (std::max(store->purge(now - shownAfterExpiry, batchSize), counts.purge(now, batchSize)) <
+            batchSize) {
             return;
         }
     }

@@ -248,6 +248,23 @@ private slots:
         QCOMPARE(distinct(pluck(shop.endpoint.received(), &ServerRequest::body)).size(), 1U);
     }
 
+    void aForwardThatIsGivenUpOnAlertsAndCanBeRetried() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.configure("give_up_after = \"1s\"\n");
+        shop.endpoint.status = 500;
+        const auto gateway = shop.serve();
+        QCOMPARE(gateway->webhook(shop.sell(1)), 200);
+        AWAIT(openAlerts(shop) == u"delivery_failed");
+
+        shop.endpoint.status = 200;
+        Session session(shop.setup());
+        retryEvent(session, EventId{shop.cell("SELECT id FROM @webhook_events").toLongLong()},
+                   "The shop is back");
+        AWAIT(openAlerts(shop) == u"NULL");
+        QCOMPARE(shop.cell("SELECT state FROM @webhook_events"), "done");
+    }
+
     void aRerunIsDeliveredUnlessConfirmedByHand() {
         QFETCH_GLOBAL(Dialect, dialect);
         ServedShop shop(dialect);

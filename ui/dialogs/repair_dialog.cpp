@@ -52,7 +52,7 @@ void RepairDialog::confirm(const QString& reason) {
 void RepairDialog::showResult(const Result<RepairReport>& result) {
     if (result) {
         banner().showMessage(toneOf(result->outcome), labelOf(result->outcome), result->summary);
-        showReport(*result, "What was done");
+        showReport(*result, "Steps taken");
     } else {
         showUnfinished(result.error());
         clearLayout(body());
