@@ -29,6 +29,7 @@ GuardedKeys::GuardedKeys(ShopWatch& watch)
     m_route->addItem("Every route");
     m_route->setFixedWidth(160);
     m_anyTime->setToolTip("Show keys of any time");
+    m_anyTime->setAccessibleName(m_anyTime->toolTip());
     for (const ChartSpan& span : chartSpans) {
         m_span->addItem(span.label);
     }
