@@ -128,11 +128,8 @@ private slots:
 
         // A process died between its claim and Paystack's reply.
         QVERIFY(CheckoutStore(Workspace(shop.database.connection()))
-                    .claim({OrderId("3"),
-                            1,
-                            Reference("order_3"),
-                            {500'000, Currency::naira()},
-                            currentTime() - 1min}));
+                    .claim({OrderId("3"), 1, Reference("order_3"), naira(price),
+                            normalEmail("customer3@example.com"), currentTime() - 1min}));
         QCOMPARE(referenceIn(gateway->checkout(3)), "order_3_2");
 
         Charge shopsOwn = CliShop::chargeFor(4);
