@@ -6,7 +6,6 @@
 #include "app/sandbox/shop_api.h"
 #include "app/sandbox/shop_server.h"
 #include "models/profile/profile_file.h"
-#include "models/webhooks/inbox_reports.h"
 #include "models/webhooks/payment_endpoints.h"
 
 #include <QTemporaryDir>
@@ -141,8 +140,11 @@ private:
 
     /// The warehouse stays down until the gateway has given up, which leaves the retry to a person.
     bool reopensWarehouse(const OrderId& order) {
-        const auto found = loadDelivery(m_session, order);
-        const bool hasGivenUp = found && found->delivery.progress.state == WorkState::Failed;
+        // The alert outlasts a retry, which may come before we have seen the delivery fail.
+        const bool hasGivenUp =
+            std::ranges::any_of(m_session.alerts().naming({order}, {}), [](const Alert& alert) {
+                return alert.finding.kind == FindingKind::DeliveryFailed;
+            });
         m_server.setRefusingDelivery(order, !hasGivenUp);
         return hasGivenUp;
     }

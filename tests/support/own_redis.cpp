@@ -14,7 +14,8 @@ OwnRedis::OwnRedis(QStringList settings) : m_settings(std::move(settings)) {
 
 void OwnRedis::start() {
     m_server.start("redis-server", QStringList{"--bind", "127.0.0.1", "--port", toText(m_url.port()), "--dir",
-                                               m_folder.path(), "--appendonly", "yes", "--save", ""} +
+                                               m_folder.path(), "--appendonly", "yes", "--appendfsync",
+                                               "always", "--save", ""} +
                                        m_settings);
     for (QByteArray log; !log.contains("Ready to accept connections"); log += m_server.readAll()) {
         if (!m_server.waitForReadyRead()) {
