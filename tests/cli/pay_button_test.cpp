@@ -23,6 +23,8 @@ ServerResponse fileResponse(const QString& path, const QByteArray& type) {
 
 /// Fails in three ways, then gives a link.
 struct FlakyShop {
+    static constexpr int droppedStep = 1;
+
     std::mutex mutex;
     QByteArrayList keys;
     QByteArrayList bodies;
@@ -42,19 +44,19 @@ struct FlakyShop {
         } else if (request.path == "/pay") {
             isAtPaymentPage = true;
         } else if (request.path == "/checkout") {
-            keys.append(request.header("Idempotency-Key"));
-            bodies.append(request.body);
+            // Chromium itself may send a dropped request again, so that step lasts until the page reports.
+            if (seen.size() != droppedStep || keys.size() == droppedStep) {
+                keys.append(request.header("Idempotency-Key"));
+                bodies.append(request.body);
+            }
             const std::array<std::optional<ServerResponse>, 4> script{
                 problemResponse(503, "Down", "<b>Try again.</b>"), std::nullopt,
                 ServerResponse{400, {}, R"({"message":"Out of stock."})"},
                 ServerResponse{
                     200, {}, R"({"authorization_url":")" + server.url("/pay").toEncoded() + "\"}"}};
-            response = script.at(std::min<qsizetype>(keys.size(), 4) - 1);
+            response = script.at(std::min<qsizetype>(seen.size(), 3));
         }
-        if (response) {
-            // Chromium itself sends again when a connection that it reused is dropped.
-            response->headers.emplace_back("Connection", "close");
-        }
+
         return response;
     }
 };
