@@ -1,3 +1,7 @@
+#include "models/checkout/checkout_store.h"
+#include "models/core/collections.h"
+#include "models/core/crypto.h"
+#include "models/delivery/signing.h"
 #include "models/findings/scanner.h"
 #include "models/fulfillment/gateway_fulfillment.h"
 #include "models/session/session.h"
@@ -19,8 +23,7 @@ constexpr auto namesOf(Payment /*tag*/) {
          {Payment::Failed, "failed", "The payment was not completed."}});
 }
 
-Payment settle(Session& session, const Reference& reference) {
-    const auto verified = session.paystack().verify(reference);
+Payment settle(Session& session, const Reference& reference, const std::optional<VerifiedCharge>& verified) {
     if (!verified || !verified->charge.tookMoney()) {
         return verified && verified->charge.isInFlight() ? Payment::Pending : Payment::Failed;
     }
@@ -39,6 +42,20 @@ Payment settle(Session& session, const Reference& reference) {
     return isDone(outcome) ? Payment::Paid : Payment::Pending;
 }
 
+/// Our references can be counted, so only the browser that opened a checkout learns how it ended.
+bool mayBeTold(Session& session, const ServerRequest& request, const Reference& reference,
+               const std::optional<VerifiedCharge>& verified) {
+    const bool couldBeOurs =
+        verified ? contains(CheckoutStore(session.workspace()).attemptsAt(verified->charge.metadataOrderId),
+                            reference, &CheckoutAttempt::reference)
+                 : reference.text().startsWith("order_");
+    const QByteArray proof = checkoutCookie(session.setup().credentials, reference);
+    return !couldBeOurs || std::ranges::any_of(headerValues(request.headers, "Cookie").join(';').split(';'),
+                                               [&](const QByteArray& cookie) {
+                                                   return isSameSecret(cookie.trimmed(), proof);
+                                               });
+}
+
 QUrl pageFor(const CheckoutSettings& pages, Payment payment) {
     if (payment == Payment::Paid) {
         return pages.successUrl;
@@ -55,7 +72,11 @@ ServerResponse handleCallback(Session& session, const ServerRequest& request) {
     if (reference.isEmpty() || reference.text().size() > longestReference) {
         return problemResponse(400, "No reference", "The address needs ?reference=, as Paystack adds it.");
     }
-    const auto settled = attempt([&] { return settle(session, reference); });
+    const auto settled = attempt([&] {
+        const auto verified = session.paystack().verify(reference);
+        const Payment payment = settle(session, reference, verified);
+        return mayBeTold(session, request, reference, verified) ? payment : Payment::Pending;
+    });
     if (!settled) {
         qWarning("callback: %s", qUtf8Printable(settled.error().message()));
     }

@@ -234,7 +234,16 @@ ServerResponse handleCheckout(Session& session, const ServerRequest& request) {
     if (!answer) {
         return unavailable("The payment page could not be opened", answer.error());
     }
-    return *answer ? linkResponse(**answer, isForm) : answer->error();
+    if (!*answer) {
+        return answer->error();
+    }
+    // Only the callback gets it: on other paths, a new cookie would make a retry look like another caller's.
+    const QByteArray path = session.profile().checkout.callbackUrl.path(QUrl::FullyEncoded).toUtf8();
+    ServerResponse response = linkResponse(**answer, isForm);
+    response.headers.emplace_back("Set-Cookie", checkoutCookie(credentials, (*answer)->reference) +
+                                                    "; Max-Age=604800; HttpOnly; SameSite=Lax; Path=" +
+                                                    (path.isEmpty() ? QByteArray(callbackPath) : path));
+    return response;
 }
 
 } // namespace chargeonce

@@ -27,6 +27,12 @@ QByteArray deliverySignature(const Credentials& credentials, Moment sentAt, cons
     return "t=" + time + ",v1=" + sign(credentials, "chargeonce delivery", time + '.' + body);
 }
 
+QByteArray checkoutCookie(const Credentials& credentials, const Reference& reference) {
+    const QByteArray text = reference.text().toUtf8();
+    return "chargeonce_" + sha256(text).toHex().left(12) + '=' +
+           sign(credentials, "chargeonce callback", text).left(32);
+}
+
 QByteArray checkoutToken(const Credentials& credentials, const OrderId& order, Moment expiresAt) {
     const QByteArray claim = order.text().toUtf8() + '.' + QByteArray::number(unixSeconds(expiresAt));
     return claim + '.' + signToken(credentials, claim);

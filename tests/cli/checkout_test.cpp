@@ -165,6 +165,28 @@ private slots:
         QCOMPARE(initializeCalls(shop), 0);
     }
 
+    void callbackTellsOnlyTheBrowserThatOpenedTheCheckout() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.addOrder(1, "pending");
+        shop.addOrder(2, "pending");
+        const auto gateway = shop.serve();
+        const QByteArray cookie = gateway->checkout(1).header("set-cookie");
+        VERIFY_CONTAINS(cookie, "Path=/callback");
+        gateway->checkout(2);
+        setStatus(shop, "order_1", "success");
+        const auto told = [&](int order, const QByteArray& cookies) {
+            return gateway->send(fill("/callback?reference=order_%1", order), {}, {"Cookie: " + cookies})
+                .body;
+        };
+        const QByteArray own = "a=b; " + cookie.split(';').front();
+        VERIFY_CONTAINS(told(1, "a=b"), "being confirmed");
+        QCOMPARE(shop.statusOf(1), "fulfilled");
+        QCOMPARE(told(2, own), told(1, "a=b"));
+        QCOMPARE(told(3, own), told(1, "a=b"));
+        VERIFY_CONTAINS(told(1, own), "was received");
+    }
+
     void callbackVerifiesFulfillsAndRedirects() {
         QFETCH_GLOBAL(Dialect, dialect);
         ServedShop shop(dialect);
