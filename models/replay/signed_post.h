@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/core/failure.h"
+#include "models/net/http_client.h"
+#include "models/profile/credentials.h"
+
+namespace chargeonce {
+
+constexpr int maxCopiesAtOnce = 50;
+
+/// A POST of exactly these bytes, signed as Paystack would: under the secret key and, if there is a webhook
+/// secret, with the timed signature too. Throws an `Invalid` failure for a restricted key.
+HttpRequest signedPost(const QUrl& endpoint, const QByteArray& body, const Credentials& credentials);
+/// Whether the shop would accept a signature made with this key.
+bool canSignWebhooks(const Credentials& credentials);
+
+struct PostResult {
+    Result<HttpResponse> response;
+    Duration took{};
+};
+
+/// Sends each copy once, on a connection of its own, all released together. At most `maxCopiesAtOnce`.
+std::vector<PostResult> postAtOnce(const HttpRequest& request, int copies,
+                                   const Cancellation& cancellation = Cancellation::never());
+
+} // namespace chargeonce
