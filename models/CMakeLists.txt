@@ -7,7 +7,12 @@ find_package(SQLite3 REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_library(Csv csv REQUIRED)
+find_library(Haru hpdf REQUIRED)
 find_library(Hiredis hiredis REQUIRED)
+find_library(XlsxWriter xlsxwriter REQUIRED)
+find_path(PdfFonts DejaVuSans-Bold.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu TTF REQUIRED)
+pkg_check_modules(Sheets REQUIRED IMPORTED_TARGET liborcus-0.17 minizip)
 pkg_check_modules(MariaDB REQUIRED IMPORTED_TARGET libmariadb)
 
 chargeonce_sources(sources .)
@@ -18,7 +23,8 @@ target_link_libraries(chargeonce_models
   PUBLIC Qt6::Core tl::expected
   PRIVATE Qt6::Network Boost::headers CURL::libcurl OpenSSL::Crypto PkgConfig::MariaDB PostgreSQL::PostgreSQL
           ${Hiredis} Qt6Keychain::Qt6Keychain SQLite::SQLite3 simdjson::simdjson
-          tomlplusplus::tomlplusplus)
+          tomlplusplus::tomlplusplus ${Csv} ${Haru} ${XlsxWriter} PkgConfig::Sheets)
+set_source_files_properties(files/pdf_page.cpp PROPERTIES COMPILE_DEFINITIONS CHARGEONCE_PDF_FONTS="${PdfFonts}")
 
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/migrations/*.sql)
 qt_add_resources(chargeonce_models migrations PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${migrations})

@@ -62,6 +62,7 @@ struct TableColumn {
     QString title;
     int width = 0; ///< In pixels; 0 shares what is left.
     ColumnStyle style = ColumnStyle::Plain;
+    QString captionTitle; ///< Heads the captions in an export, where they have a column of their own.
 };
 
 /// Makes a page of records into a page of rows, with `describe(record)` giving each row's key and cells.
