@@ -1,6 +1,7 @@
 #include "app/sandbox/paystack_api.h"
 
 #include "app/sandbox/paystack_json.h"
+#include "app/sandbox/refund_api.h"
 #include "models/core/failure.h"
 
 #include <QJsonDocument>
@@ -138,6 +139,11 @@ ServerResponse listReturns(const ListQuery& query, const ChargeLedger& ledger, c
     std::vector<Return> found;
     for (const Charge* charge : ledger.withReturns()) {
         std::ranges::copy_if(charge->*member, std::back_inserter(found), [&](const Return& item) {
+            if constexpr (std::is_same_v<Return, Refund>) {
+                if (!query.allows("reference", item.reference)) {
+                    return false;
+                }
+            }
             return query.from() <= item.createdAt && item.createdAt <= query.to() &&
                    query.allows("status", item.status) && query.allows("transaction", toText(charge->id));
         });
@@ -205,6 +211,10 @@ ServerResponse route(const ServerRequest& request, ChargeLedger& ledger, const A
     }
     if (whole == "GET /refund") {
         return listReturns(query, ledger, "Refunds retrieved", &Charge::refunds, json::refund);
+    }
+    if (whole == "POST /refund") {
+        const auto queued = queueRefund(request.body, ledger);
+        return queued ? success("Refund has been queued for processing", *queued) : queued.error();
     }
     if (whole == "GET /dispute") {
         return listReturns(query, ledger, "Disputes retrieved", &Charge::disputes, json::dispute);

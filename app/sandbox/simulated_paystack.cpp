@@ -1,5 +1,7 @@
 #include "app/sandbox/simulated_paystack.h"
 
+#include "app/sandbox/refund_api.h"
+
 #include <QLocale>
 #include <QUuid>
 
@@ -46,6 +48,16 @@ std::optional<Charge> SimulatedPaystack::find(const Reference& reference) const 
     return charge ? std::optional(*charge) : std::nullopt;
 }
 
+void SimulatedPaystack::advanceRefunds(const QString& status, Moment madeBy) {
+    const std::scoped_lock lock(m_mutex);
+    moveRefundsOn(m_ledger, status, madeBy);
+}
+
+void SimulatedPaystack::dropReplies(int posts) {
+    const std::scoped_lock lock(m_mutex);
+    m_repliesToDrop = posts;
+}
+
 void SimulatedPaystack::setOutage(bool isDown) {
     const std::scoped_lock lock(m_mutex);
     m_isDown = isDown;
@@ -83,7 +95,7 @@ void SimulatedPaystack::clearRequests() {
     m_requests.clear();
 }
 
-ServerResponse SimulatedPaystack::serve(const ServerRequest& request) {
+std::optional<ServerResponse> SimulatedPaystack::serve(const ServerRequest& request) {
     PaystackRequest logged{QString::fromLatin1(request.method), QUrl::fromPercentEncoding(request.path),
                            queryParameters(request.query)};
     std::unique_lock lock(m_mutex);
@@ -100,6 +112,10 @@ ServerResponse SimulatedPaystack::serve(const ServerRequest& request) {
     m_requests.push_back(std::move(logged));
     if (m_requests.size() > maxLoggedRequests) {
         m_requests.pop_front();
+    }
+    if (request.method == "POST" && m_repliesToDrop > 0) {
+        --m_repliesToDrop;
+        return std::nullopt;
     }
     return response;
 }

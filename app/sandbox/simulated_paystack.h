@@ -32,6 +32,11 @@ public:
     Charge put(Charge charge);
     std::optional<Charge> find(const Reference& reference) const;
 
+    /// Moves each pending or processing refund that was made by `madeBy` to the status.
+    void advanceRefunds(const QString& status, Moment madeBy = Moment::max());
+    /// The next `posts` POSTs take effect, and their connections are closed without an answer.
+    void dropReplies(int posts);
+
     /// While set, every request gets a proxy's HTML 502 page.
     void setOutage(bool isDown);
     /// Starts a new window. Past `limit` requests in a window, the answer is 429. The default is generous.
@@ -49,7 +54,7 @@ public:
     void clearRequests();
 
 private:
-    ServerResponse serve(const ServerRequest& request);
+    std::optional<ServerResponse> serve(const ServerRequest& request);
     ServerResponse answer(const ServerRequest& request);
 
     const Mode m_mode;
@@ -58,6 +63,7 @@ private:
     ChargeLedger m_ledger;
     ApiSettings m_api;
     bool m_isDown = false;
+    int m_repliesToDrop = 0;
     Duration m_latency{};
     int m_rateLimit = 60'000;
     std::chrono::seconds m_rateWindow = 60s;

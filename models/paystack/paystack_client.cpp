@@ -39,6 +39,10 @@ RateReport rateReportOf(const HttpResponse& response) {
             .wasRefused = response.status == 429};
 }
 
+QString wordsOf(const ErrorReply& error, const Secret& key) {
+    return QString(error.message).replace(key.reveal(), "the key").left(200);
+}
+
 [[noreturn]] void failOn(const HttpResponse& response, const Secret& key) {
     const auto error = parseError(response.body);
     if (!error) {
@@ -47,7 +51,7 @@ RateReport rateReportOf(const HttpResponse& response) {
                            "paystack.base_url may be wrong. Try again shortly.",
                            response.status));
     }
-    const QString said = QString(error->message).replace(key.reveal(), "the key").left(200);
+    const QString said = wordsOf(*error, key);
     if (response.status == 401 || said.startsWith("Invalid key")) {
         throw Failure(FailureKind::Invalid,
                       fill("Paystack refused the secret key (%1). Copy it again from Settings, API Keys & "
@@ -306,6 +310,45 @@ std::optional<CheckoutLink> PaystackClient::initialize(const CheckoutRequest& ch
                       fill("Paystack answered HTTP %1 with no checkout link.", response.status));
     }
     return *link;
+}
+
+bool PaystackClient::createRefund(const RefundRequest& refund) {
+    HttpRequest request = requestFor("/refund");
+    request.headers.append("Content-Type: application/json");
+    // The id goes as text: a JSON number would be rounded past 2^63.
+    request.body = QJsonDocument(QJsonObject{{"transaction", toText(refund.transaction)},
+                                             {"amount", qint64{refund.amount.minor}},
+                                             {"currency", refund.amount.currency.code()},
+                                             {"reference", refund.reference}})
+                       .toJson(QJsonDocument::Compact);
+    awaitTurn(Endpoint::General);
+    const HttpResponse response = m_http.send(request);
+    m_pacer->observe(Endpoint::General, rateReportOf(response), Clock::now());
+    if (response.status / 100 != 4) {
+        const auto id = attempt([&] { return memberOf(memberOf(response.body, "data"), "id"); });
+        if (response.status / 100 != 2 || !id || id->isEmpty()) {
+            throw Failure(FailureKind::OutcomeUnknown,
+                          fill("Paystack answered HTTP %1 with no refund.", response.status));
+        }
+        return true;
+    }
+    const auto error = parseError(response.body);
+    if (response.status == 409 || (error && error->code == u"transaction_reversed")) {
+        return false;
+    }
+    if (!error || response.status == 401 || response.status == 429) {
+        failOn(response, m_key);
+    }
+    throw Failure(
+        FailureKind::Refused,
+        fill("Paystack turned the refund down (%1). %2", wordsOf(*error, m_key),
+             response.status == 403 ? "Use a key that may create refunds." : "No money has moved."));
+}
+
+std::optional<Refund> PaystackClient::findRefund(const QString& reference) {
+    const auto refunds = listAll("/refund", {{"reference", reference}}, parseRefundList);
+    const auto found = std::ranges::find(refunds, reference, &Refund::reference);
+    return found == refunds.end() ? std::nullopt : std::optional(*found);
 }
 
 } // namespace chargeonce

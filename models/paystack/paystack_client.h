@@ -37,6 +37,12 @@ struct CheckoutLink {
     QString accessCode;
 };
 
+struct RefundRequest {
+    TransactionId transaction{};
+    Money amount;
+    QString reference; ///< Paystack takes each one once.
+};
+
 constexpr Duration initializeDeadline = 15s;
 
 /// The one way to Paystack, for one thread at a time. Reads are paced, and tried again after a 429 or a
@@ -63,6 +69,10 @@ public:
     /// Sent at most once, and never kept waiting for the rate limit. Empty if Paystack already has the
     /// reference. After any failure but `OutcomeUnknown`, Paystack has not taken it.
     std::optional<CheckoutLink> initialize(const CheckoutRequest& checkout);
+    /// Sent at most once. False if Paystack already has the reference, or has returned the charge. After any
+    /// failure but `OutcomeUnknown`, Paystack has not taken it.
+    bool createRefund(const RefundRequest& refund);
+    std::optional<Refund> findRefund(const QString& reference);
 
 private:
     using Query = std::vector<std::pair<QString, QString>>;

@@ -29,6 +29,14 @@ struct AuditEntry {
     Actor actor;
     AuditIntent intent;
     std::optional<AuditOutcome> result; ///< Empty while it runs, or if it was cut off.
+    std::optional<Moment> finishedAt;
+};
+
+struct AuditFilter {
+    QString search; ///< Any part of any of an entry's texts.
+    QString action;
+    std::optional<Period> period;
+    bool unknownOnly = false; ///< Only those without an outcome.
 };
 
 /// Who changed what, and why. The intent is stored before the action and the outcome after it; neither is
@@ -39,10 +47,12 @@ public:
 
     AuditId begin(const Actor& actor, const AuditIntent& intent, Moment at = currentTime());
     /// The first outcome stands.
-    void finish(AuditId id, const AuditOutcome& outcome);
+    void finish(AuditId id, const AuditOutcome& outcome, Moment at = currentTime());
 
-    /// Newest first. `search` is any part of the subject, the reason, the action or the user.
-    Page<AuditEntry> list(const QString& search, const PageRequest& request);
+    /// Newest first.
+    Page<AuditEntry> list(const AuditFilter& filter, const PageRequest& request);
+    /// Rises with every intent and every outcome.
+    std::int64_t revision();
     std::vector<AuditEntry> about(const QStringList& subjects);
     std::vector<AuditEntry> unfinished(Moment begunBefore);
 

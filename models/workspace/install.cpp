@@ -87,7 +87,7 @@ std::int64_t mergeHistory(const Workspace& from, const Workspace& to) {
         entry.intent.subject += entry.intent.subject.startsWith("alert ") ? " of an earlier workspace" : "";
         const AuditId id = AuditLog(to).begin(entry.actor, entry.intent, entry.at);
         if (entry.result) {
-            AuditLog(to).finish(id, *entry.result);
+            AuditLog(to).finish(id, *entry.result, entry.finishedAt.value_or(entry.at));
         }
     }
     const auto repaired =

@@ -54,7 +54,7 @@ private slots:
         QCOMPARE(report.orders.at(0).paidAt, m_paid.paidAt);
         QCOMPARE(shop.cell("SELECT event_id FROM processed_webhooks"), toText(m_paid.id));
         VERIFY_CONTAINS(shop.cell("SELECT payment_data FROM orders"), "AUTH_********");
-        const AuditEntry entry = session.audit().list("wrote in", {}).rows.at(0);
+        const AuditEntry entry = session.audit().list({"wrote in"}, {}).rows.at(0);
         QCOMPARE(entry.intent.before + " / " + entry.result->after, "order 1: pending / order 1: fulfilled");
 
         QCOMPARE(shop.scanned(), "delivery_unconfirmed 500000");
@@ -144,7 +144,7 @@ private slots:
         Session session(shop.setup);
         session.audit().begin(session.actor(), {"fulfill", "order_1", "test", "order 1: pending"}, ago(5min));
         QCOMPARE(shop.scanned(), "delivery_unconfirmed 500000");
-        QCOMPARE(session.audit().list("", {}).rows.at(0).result->outcome, "fulfilled_meanwhile");
+        QCOMPARE(session.audit().list({}, {}).rows.at(0).result->outcome, "fulfilled_meanwhile");
         VERIFY_CONTAINS(session.alerts().list({}, {}).rows.at(0).finding.advice.verdict, "Check whether");
     }
 
@@ -164,7 +164,7 @@ private slots:
         installAfter(Reference("unknown"));
         installAfter(reference);
         shop.setup.profile = loadProfile(shop.setup.profile.path);
-        QCOMPARE(Session(shop.setup).audit().list("", {}).rows.size(), 2);
+        QCOMPARE(Session(shop.setup).audit().list({}, {}).rows.size(), 2);
         QCOMPARE(shop.scanned(), "delivery_unconfirmed 500000");
     }
 

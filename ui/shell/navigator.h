@@ -20,6 +20,7 @@ signals:
     void lookupRequested(const QString& text);
     void verifyRequested(const chargeonce::Reference& reference);
     void repairRequested(chargeonce::RepairKind kind, const chargeonce::Reference& reference);
+    void refundRequested(const chargeonce::Reference& reference);
 };
 
 } // namespace chargeonce
