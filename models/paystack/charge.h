@@ -59,6 +59,7 @@ struct Charge {
     bool isLive = false;
     std::vector<Refund> refunds;
     std::vector<Dispute> disputes;
+    OrderId tiedByHand; ///< The order that a reviewer said it pays for. Ours, not Paystack's.
 
     bool tookMoney() const;
     /// Paystack has not said yet whether it will take money.

@@ -26,6 +26,9 @@ public:
                                       Period period);
     /// Adds the stored refunds and disputes, also to charges that are not stored.
     void attachReturns(std::vector<Charge>& charges);
+    /// Gives the charges a new revision, so that they are judged again.
+    void revise(const std::vector<TransactionId>& ids) { write(byId(ids)); }
+    const Workspace& workspace() const { return m_workspace; }
 
     /// Every change to a charge, its refunds or its disputes gives it the next revision.
     struct Changes {
