@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/sandbox/payout_book.h"
 #include "models/paystack/charge.h"
 
 #include <map>
@@ -26,11 +27,14 @@ public:
     std::optional<Email> customerWithId(const QByteArray& id) const;
     Charges chargesOf(const Email& customer) const;
 
+    PayoutBook& payouts() { return m_payouts; }
+
 private:
     template <class Id>
     void assign(Id& id);
 
     Charges m_charges;
+    PayoutBook m_payouts;
     std::unordered_map<Reference, Position> m_byReference;
     std::unordered_map<TransactionId, Position> m_byId;
     std::map<QByteArray, Email> m_customers;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/paystack/charge.h"
+#include "models/paystack/settlement.h"
 
 /// Writes records as Paystack's API does. QJsonDocument would round ids past 63 bits, so values here are
 /// JSON text already.
@@ -15,6 +16,7 @@ QByteArray string(const QString& text);
 QByteArray customerId(const Email& email);
 QByteArray customer(const Email& email, const QString& name);
 QByteArray transaction(const Charge& charge);
+QByteArray settlement(const Settlement& settlement);
 QByteArray refund(const Refund& refund, const Charge& charge);
 QByteArray dispute(const Dispute& dispute, const Charge& charge);
 /// The body of the webhook that announces a payment.

@@ -31,6 +31,11 @@ public:
     /// the mode.
     Charge put(Charge charge);
     std::optional<Charge> find(const Reference& reference) const;
+    /// Makes one payout per currency, dated `at`, of all that was paid before `cutoff` and is in none yet.
+    /// Money that went back before `cutoff` is deducted.
+    std::vector<Settlement> settle(Moment cutoff, Moment at, const QString& status = "success");
+    /// Replaces the figures or the status of the payout with the same id.
+    void restate(const Settlement& settlement);
 
     /// Moves each pending or processing refund that was made by `madeBy` to the status.
     void advanceRefunds(const QString& status, Moment madeBy = Moment::max());

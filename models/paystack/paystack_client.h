@@ -4,6 +4,7 @@
 #include "models/net/http_client.h"
 #include "models/paystack/charge.h"
 #include "models/paystack/pacer.h"
+#include "models/paystack/settlement.h"
 
 namespace chargeonce {
 
@@ -65,6 +66,10 @@ public:
     std::vector<Dispute> listDisputes(Moment since);
     /// Fills in the charge's refunds and disputes.
     void addReturns(Charge& charge);
+    /// These two throw a `Refused` failure if the account or the key may not read settlements.
+    std::vector<Settlement> listSettlements(Moment since);
+    /// Hands over the payout's transactions a page at a time.
+    void readSettledCharges(SettlementId id, const std::function<void(const std::vector<Charge>&)>& onPage);
 
     /// Sent at most once, and never kept waiting for the rate limit. Empty if Paystack already has the
     /// reference. After any failure but `OutcomeUnknown`, Paystack has not taken it.
@@ -82,6 +87,8 @@ private:
     void awaitTurn(Endpoint endpoint);
     std::optional<VerifiedCharge> getCharge(Endpoint endpoint, const QString& path);
     HttpResponse getPage(const QString& path, Query query);
+    template <class Parse, class OnPage>
+    void forEachPage(const QString& path, const Query& query, Parse parse, const OnPage& onPage);
     template <class Parse>
     auto listAll(const QString& path, const Query& query, Parse parse);
     void requireOwnMode(const Charge& charge) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/paystack/charge.h"
+#include "models/paystack/settlement.h"
 
 namespace chargeonce {
 
@@ -26,6 +27,7 @@ struct ErrorReply {
 ListReply<Charge> parseChargeList(const QByteArray& body);
 ListReply<Refund> parseRefundList(const QByteArray& body);
 ListReply<Dispute> parseDisputeList(const QByteArray& body);
+ListReply<Settlement> parseSettlementList(const QByteArray& body);
 Charge parseCharge(const QByteArray& object);
 
 /// The named member of a JSON object: a string's text, a number as written, or an object's own bytes.
