@@ -1,6 +1,7 @@
 #include "app/sandbox/simulated_paystack.h"
 
 #include "app/sandbox/refund_api.h"
+#include "app/sandbox/webhook_log.h"
 
 #include <QLocale>
 #include <QUuid>
@@ -33,7 +34,8 @@ QByteArray httpDate() {
 } // namespace
 
 SimulatedPaystack::SimulatedPaystack(Mode mode)
-    : m_mode(mode), m_key(newKey(mode)), m_api{.isLive = mode == Mode::Live},
+    : m_mode(mode), m_key(newKey(mode)), m_webhooks(std::make_shared<WebhookLog>(m_key)),
+      m_api{.isLive = mode == Mode::Live},
       m_server([this](const ServerRequest& request) { return serve(request); }, {.workerThreads = 16}) {}
 
 Charge SimulatedPaystack::put(Charge charge) {
@@ -137,7 +139,8 @@ ServerResponse SimulatedPaystack::answer(const ServerRequest& request) {
     }
     ServerResponse response = ++m_usedInWindow > m_rateLimit
                                   ? paystackError(429, "Too many requests", "rate_limited")
-                                  : answerPaystackRequest(request, m_ledger, m_api);
+                              : WebhookLog::serves(request) ? m_webhooks->answer(request)
+                                                            : answerPaystackRequest(request, m_ledger, m_api);
     const qint64 resetSeconds = std::chrono::ceil<std::chrono::seconds>(m_windowEnd - now).count();
     response.headers.insert(
         response.headers.end(),

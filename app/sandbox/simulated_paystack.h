@@ -9,6 +9,8 @@
 
 namespace chargeonce {
 
+class WebhookLog;
+
 struct PaystackRequest {
     QString method;
     QString path; ///< Decoded.
@@ -25,6 +27,7 @@ public:
     QUrl baseUrl() const { return m_server.url(); }
     PaystackSettings settings() const { return {baseUrl(), m_mode}; }
     const Secret& key() const { return m_key; }
+    WebhookLog& webhooks() const { return *m_webhooks; }
 
     /// Adds a charge with its refunds and disputes, or replaces the one with the same reference, and gives
     /// it as stored: ids left at zero are filled in, times are cut to milliseconds, and `isLive` follows
@@ -64,6 +67,7 @@ private:
 
     const Mode m_mode;
     const Secret m_key;
+    const std::shared_ptr<WebhookLog> m_webhooks;
     mutable std::mutex m_mutex;
     ChargeLedger m_ledger;
     ApiSettings m_api;

@@ -53,7 +53,17 @@ constexpr auto namesOf(Severity /*tag*/) {
 }
 
 /// What the one button under a verdict does.
-enum class NextAction { None, LookUp, Verify, Replay, Fulfill, ConfirmDelivery, RetryDelivery, ShowKeys };
+enum class NextAction {
+    None,
+    LookUp,
+    Verify,
+    Replay,
+    Fulfill,
+    ConfirmDelivery,
+    RetryDelivery,
+    Recover,
+    ShowKeys
+};
 constexpr auto namesOf(NextAction /*tag*/) {
     using enum NextAction;
     return std::to_array<EnumName<NextAction>>({{None, "none", ""},
@@ -63,6 +73,7 @@ constexpr auto namesOf(NextAction /*tag*/) {
                                                 {Fulfill, "fulfill", "Re-run fulfillment"},
                                                 {ConfirmDelivery, "confirm_delivery", "Confirm delivery"},
                                                 {RetryDelivery, "retry_delivery", "Retry delivery"},
+                                                {Recover, "recover", "Open recovery"},
                                                 {ShowKeys, "show_keys", "Show keys"}});
 }
 

@@ -143,6 +143,20 @@ HttpResponse PaystackClient::get(Endpoint endpoint, const QString& path, const Q
     }
 }
 
+HttpResponse PaystackClient::postOnce(const QString& path, const QByteArray& json) {
+    HttpRequest request = requestFor(path);
+    request.headers.append("Content-Type: application/json");
+    request.body = json;
+    awaitTurn(Endpoint::General);
+    HttpResponse response = m_http.send(request);
+    m_pacer->observe(Endpoint::General, rateReportOf(response), Clock::now());
+    return response;
+}
+
+void PaystackClient::reject(const HttpResponse& response) const {
+    failOn(response, m_key);
+}
+
 HttpResponse PaystackClient::getPage(const QString& path, Query query) {
     query.emplace_back("perPage", toText(m_pageSize));
     HttpResponse response = get(Endpoint::General, path, query);

@@ -79,9 +79,13 @@ public:
     bool createRefund(const RefundRequest& refund);
     std::optional<Refund> findRefund(const QString& reference);
 
-private:
+    /// For a part of the API that has a class of its own. `reject` throws what an unwanted answer means.
     using Query = std::vector<std::pair<QString, QString>>;
+    HttpResponse read(const QString& path, const Query& query) { return get(Endpoint::General, path, query); }
+    HttpResponse postOnce(const QString& path, const QByteArray& json);
+    [[noreturn]] void reject(const HttpResponse& response) const;
 
+private:
     HttpRequest requestFor(const QString& target) const;
     HttpResponse get(Endpoint endpoint, const QString& path, const Query& query = {});
     void awaitTurn(Endpoint endpoint);

@@ -325,6 +325,12 @@ ListReply<Dispute> parseDisputeList(const QByteArray& body) {
     return parseList(body, readDispute);
 }
 
+ListReply<QByteArray> parseObjectList(const QByteArray& body) {
+    return parseList<QByteArray>(body, [](json::value record) {
+        return QByteArrayView(record.get_object().value().raw_json().value()).toByteArray();
+    });
+}
+
 Charge parseCharge(const QByteArray& object) {
     return readDocument(viewOf(object), readCharge);
 }

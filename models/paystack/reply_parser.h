@@ -28,6 +28,8 @@ ListReply<Charge> parseChargeList(const QByteArray& body);
 ListReply<Refund> parseRefundList(const QByteArray& body);
 ListReply<Dispute> parseDisputeList(const QByteArray& body);
 ListReply<Settlement> parseSettlementList(const QByteArray& body);
+/// Each record as its own bytes.
+ListReply<QByteArray> parseObjectList(const QByteArray& body);
 Charge parseCharge(const QByteArray& object);
 
 /// The named member of a JSON object: a string's text, a number as written, or an object's own bytes.

@@ -29,6 +29,9 @@ void takeNextStep(const Finding& finding, Navigator& navigator) {
     case NextAction::Fulfill:
         emit navigator.repairRequested(RepairKind::Rerun, reference);
         break;
+    case NextAction::Recover:
+        emit navigator.recoveryRequested();
+        break;
     case NextAction::ShowKeys:
         emit navigator.keysRequested(keyFilterOf(finding));
         break;

@@ -17,6 +17,9 @@ signals:
     void alertsRequested(const chargeonce::AlertFilter& filter);
     void keysRequested(const chargeonce::KeyFilter& filter);
     void inboxRequested(const chargeonce::InboxFilter& filter);
+    void recoveryRequested();
+    void bulkRepairRequested(chargeonce::RepairKind kind,
+                             const std::vector<chargeonce::Reference>& references);
     void lookupRequested(const QString& text);
     void verifyRequested(const chargeonce::Reference& reference);
     void repairRequested(chargeonce::RepairKind kind, const chargeonce::Reference& reference);
