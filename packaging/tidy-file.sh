@@ -15,14 +15,14 @@ done
 
 stamps=${XDG_CACHE_HOME:-$HOME/.cache}/chargeonce-lint
 stamp=$stamps/$({
-    dpkg-query -W clang-tidy-19 qt6-base-dev
+    dpkg-query -W clang-tidy-22 qt6-base-dev
     xargs sha256sum .clang-tidy <<<"$inputs"
 } | sha256sum | cut -c1-64)
 [[ ! -e $stamp ]] || exit 0
 
 echo "clang-tidy $file"
 # GCC judges compiler warnings; clang does not know all of its options.
-if ! report=$(clang-tidy-19 -p "$database" --quiet --extra-arg=-w "$file" 2>&1); then
+if ! report=$(clang-tidy-22 -p "$database" --quiet --extra-arg=-w "$file" 2>&1); then
     echo "$report"
     exit 1
 fi
