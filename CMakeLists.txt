@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ChargeOnce VERSION 0.1.0 LANGUAGES CXX)
+project(ChargeOnce VERSION 0.2.0 LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the test suites" ON)
 
@@ -23,7 +23,6 @@ endif()
 
 # Designated initializers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow=local -Werror -Wno-missing-field-initializers)
-add_compile_definitions(CHARGEONCE_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets Charts Svg Test)

@@ -26,5 +26,8 @@ target_link_libraries(chargeonce_models
           tomlplusplus::tomlplusplus ${Csv} ${Haru} ${XlsxWriter} PkgConfig::Sheets)
 set_source_files_properties(files/pdf_page.cpp PROPERTIES COMPILE_DEFINITIONS CHARGEONCE_PDF_FONTS="${PdfFonts}")
 
+# One source knows the version, so that a release does not rebuild the rest.
+set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS CHARGEONCE_VERSION="${PROJECT_VERSION}")
+
 file(GLOB migrations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/migrations/*.sql)
 qt_add_resources(chargeonce_models migrations PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${migrations})

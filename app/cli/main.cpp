@@ -1,4 +1,5 @@
 #include "app/cli/catalogue.h"
+#include "models/core/version.h"
 
 #include <QCoreApplication>
 
@@ -43,7 +44,7 @@ void checkUsage(const Command& command, const QCommandLineParser& parser, qsizet
 void dispatch(const QCommandLineParser& parser, Report& report) {
     const Command* command = findCommand(parser.positionalArguments());
     if (parser.isSet("version")) {
-        report.text.line("chargeonce-cli " CHARGEONCE_VERSION);
+        report.text.line("chargeonce-cli " + version());
     } else if (command == nullptr) {
         explain(parser, report);
     } else if (parser.isSet("help")) {

@@ -1,4 +1,5 @@
 #include "app/console/console.h"
+#include "models/core/version.h"
 #include "ui/theme/theme.h"
 
 #include <QApplication>
@@ -49,7 +50,7 @@ int main(int argc, char** argv) {
         return badUsage;
     }
     if (parser.isSet("help") || parser.isSet("version")) {
-        QTextStream(stdout) << (parser.isSet("help") ? usage : "chargeonce " CHARGEONCE_VERSION "\n");
+        QTextStream(stdout) << (parser.isSet("help") ? usage : "chargeonce " + version() + '\n');
         return 0;
     }
 

@@ -1,6 +1,7 @@
 #include "models/findings/scanner.h"
 
 #include "models/core/every_row.h"
+#include "models/core/version.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/shop/mirror_rows.h"
@@ -149,7 +150,7 @@ bool Scanner::isCovered(const Order& order) const {
 void Scanner::startOverIfRulesChanged() {
     const MatchingSettings& matching = m_session.profile().matching;
     const QString rules =
-        (QStringList{CHARGEONCE_VERSION, m_session.workspace().identity()} + matching.referencePatterns +
+        (QStringList{version(), m_session.workspace().identity()} + matching.referencePatterns +
          QStringList("|") + matching.placeholderEmails + QStringList("|") + matching.ignoredReferences)
             .join('\n');
     Mirror& mirror = m_session.mirror();

@@ -1,6 +1,7 @@
 #include "models/net/http_client.h"
 
 #include "models/core/failure.h"
+#include "models/core/version.h"
 
 #include <curl/curl.h>
 
@@ -40,7 +41,7 @@ void configure(CURL* transfer, const HttpRequest& request) {
     curl_easy_setopt(transfer, CURLOPT_URL, request.url.toEncoded().constData());
     curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(transfer, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(transfer, CURLOPT_USERAGENT, "ChargeOnce/" CHARGEONCE_VERSION);
+    curl_easy_setopt(transfer, CURLOPT_USERAGENT, qUtf8Printable("ChargeOnce/" + version()));
     curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT_MS, connectTimeoutMs);

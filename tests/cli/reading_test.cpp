@@ -32,7 +32,7 @@ private slots:
             VERIFY_CONTAINS(CliProcess(command.split(' ') << "--help").finish().output,
                             "Usage: chargeonce-cli " + command);
         }
-        VERIFY_CONTAINS(CliProcess({"--version"}).finish().output, CHARGEONCE_VERSION);
+        VERIFY_CONTAINS(CliProcess({"--version"}).finish().output, version());
         const CliResult bare = CliProcess({"scan"}).finish();
         VERIFY_STATUS(bare, 2);
         VERIFY_CONTAINS(bare.errors, "--profile");
@@ -227,4 +227,5 @@ private slots:
 };
 
 CHARGEONCE_SUITE(ReadingTest)
+#include "models/core/version.h"
 #include "reading_test.moc"
