@@ -17,6 +17,16 @@ auto pluck(const Range& range, Project project) {
     return values;
 }
 
+template <class T>
+std::vector<const T*> pointersTo(const std::vector<T>& values) {
+    return pluck(values, [](const T& value) { return &value; });
+}
+
+template <class T>
+std::vector<T> copiesOf(const std::vector<const T*>& pointers) {
+    return pluck(pointers, [](const T* value) { return *value; });
+}
+
 template <class T, class Keep>
 std::vector<T> filtered(std::vector<T> values, Keep keep) {
     std::erase_if(values, std::not_fn(keep));

@@ -44,6 +44,17 @@ const Sale* Ties::saleOf(const OrderId& order) const {
     return sale == sales.end() ? nullptr : &*sale;
 }
 
+std::vector<const Order*> Ties::ordersOf(const Reference& charge) const {
+    if (const Sale* sale = saleOf(charge)) {
+        return sale->orders;
+    }
+    std::vector<const Order*> naming;
+    for (const Sale& sale : sales) {
+        append(naming, filtered(sale.orders, [&](const Order* order) { return order->reference == charge; }));
+    }
+    return naming;
+}
+
 bool isSameCustomer(const Order& order, const Charge& charge, const ShopTraits& shop) {
     if (shop.hasEmails) {
         return order.email == charge.email && shop.matcher.identifiesCustomer(order.email);

@@ -23,6 +23,8 @@ struct Ties {
     /// Null for an untied charge.
     const Sale* saleOf(const Reference& charge) const;
     const Sale* saleOf(const OrderId& order) const;
+    /// The orders tied to the charge or, where there is no such charge, those that name its reference.
+    std::vector<const Order*> ordersOf(const Reference& charge) const;
 };
 
 /// What tying and the rules need to know of the shop.

@@ -43,7 +43,7 @@ Eligibility checkAmount(const Charge& charge, const Sale& sale) {
         const Money heldTogether = sumOf(sale.holding(), &Charge::stillCredited, cost->currency);
         if (held == *cost || heldTogether == *cost) {
             return {Fulfilled, fill("Paystack holds %1 for %2, which is still open.", *cost, named(open)),
-                    pluck(open, [](const Order* order) { return *order; })};
+                    copiesOf(open)};
         }
         if (wanted.size() > open.size() && heldTogether < *cost) {
             return {PaymentReused,
@@ -61,13 +61,8 @@ Eligibility checkAmount(const Charge& charge, const Sale& sale) {
 Eligibility checkEligibility(const Reference& reference, const Charge* charge, const Evidence& evidence,
                              const ShopTraits& shop) {
     const Ties ties = tie(evidence, shop);
-    Sale sale;
-    if (const Sale* tied = ties.saleOf(reference)) {
-        sale = *tied;
-    } else {
-        sale.orders = filtered(pluck(evidence.orders, [](const Order& order) { return &order; }),
-                               [&](const Order* order) { return order->reference == reference; });
-    }
+    const Sale* tied = ties.saleOf(reference);
+    const Sale sale = tied != nullptr ? *tied : Sale{.orders = ties.ordersOf(reference)};
     if (sale.orders.empty()) {
         return {OrderNotFound, fill("No order is tied to the reference %1.", reference)};
     }
@@ -86,7 +81,7 @@ Eligibility checkEligibility(const Reference& reference, const Charge* charge, c
         return {NotPaid, fill("This charge pays for nothing. At Paystack it is: %1.",
                               charge->statusLabel().toLower())};
     }
-    if (const Order* other = orderLivingOff(*charge, *ties.saleOf(reference), ties, shop)) {
+    if (const Order* other = orderLivingOff(*charge, *tied, ties, shop)) {
         return {PaymentReused, fill("This payment was made for order %1, and already covers it.", other->id)};
     }
     return checkAmount(*charge, sale);

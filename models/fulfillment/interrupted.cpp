@@ -23,9 +23,7 @@ void settleInterruptedRepairs(Session& session) {
         Gatherer gatherer(session.shop(), session.charges(), session.matcher());
         gatherer.add(Subjects{.references = {reference}});
         const Ties ties = tie(gatherer.gather(), traitsOf(session));
-        const Sale* sale = ties.saleOf(reference);
-        const auto orders = sale != nullptr ? pluck(sale->orders, [](const Order* order) { return *order; })
-                                            : std::vector<Order>();
+        const auto orders = copiesOf(ties.ordersOf(reference));
         const auto changed = filtered(orders, [&](const Order& order) {
             return order.state == OrderState::Fulfilled &&
                    !entry.intent.before.split("; ").contains(statesText({order}));

@@ -13,8 +13,7 @@ constexpr Duration confusable = std::chrono::days(7);
 class Decider {
 public:
     explicit Decider(const VerdictBasis& basis)
-        : m_basis(basis),
-          m_charges(pluck(basis.evidence.charges, [](const Charge& charge) { return &charge; })) {
+        : m_basis(basis), m_charges(pointersTo(basis.evidence.charges)) {
         std::ranges::sort(m_charges, std::greater(),
                           [](const Charge* charge) { return std::pair(charge->happenedAt(), charge->id); });
     }

@@ -46,12 +46,7 @@ FreshCase readFreshCase(Session& session, const Reference& reference) {
     }
 
     found.evidence.markers = shop.markersFor(found.evidence.charges);
-    const Ties ties = tie(found.evidence, traitsOf(session));
-    const Sale* sale = ties.saleOf(reference);
-    found.orders = sale != nullptr ? pluck(sale->orders, [](const Order* order) { return *order; })
-                                   : filtered(found.evidence.orders, [&](const Order& order) {
-                                         return order.reference == reference;
-                                     });
+    found.orders = copiesOf(tie(found.evidence, traitsOf(session)).ordersOf(reference));
     if (verified) {
         found.charge = verified->charge;
         found.json = verified->json;

@@ -24,7 +24,7 @@ std::vector<ComparedField> compare(const FreshCase& found, Session& session) {
     const auto& charge = found.charge;
     const auto& orders = found.orders;
     const QTimeZone& zone = session.profile().timezone;
-    const auto cost = costOf(pluck(orders, [](const Order& order) { return &order; }));
+    const auto cost = costOf(pointersTo(orders));
     const bool holds = charge && charge->holdsMoney();
     const bool isFulfilled = contains(orders, OrderState::Fulfilled, &Order::state);
     const bool statusDiffers = holds ? std::ranges::none_of(orders,
