@@ -21,6 +21,10 @@ enum class FindingKind {
     DeliveryFailed,
     StuckKey,
     RetryStorm,
+    EndpointFailing,
+    RefundStalled,
+    DisputeOpen,
+    SyncStalled,
 };
 constexpr auto namesOf(FindingKind /*tag*/) {
     using enum FindingKind;
@@ -38,6 +42,10 @@ constexpr auto namesOf(FindingKind /*tag*/) {
         {DeliveryFailed, "delivery_failed", "Delivery failed"},
         {StuckKey, "stuck_key", "Stuck key"},
         {RetryStorm, "retry_storm", "Retry storm"},
+        {EndpointFailing, "endpoint_failing", "Webhook endpoint failing"},
+        {RefundStalled, "refund_stalled", "Refund stalled"},
+        {DisputeOpen, "dispute_open", "Dispute open"},
+        {SyncStalled, "sync_stalled", "Sync stalled"},
     });
 }
 constexpr bool isOperational(FindingKind kind) {
@@ -61,8 +69,9 @@ enum class NextAction {
     Fulfill,
     ConfirmDelivery,
     RetryDelivery,
-    Recover,
-    ShowKeys
+    ShowKeys,
+    Refund,
+    Recover
 };
 constexpr auto namesOf(NextAction /*tag*/) {
     using enum NextAction;
@@ -73,8 +82,9 @@ constexpr auto namesOf(NextAction /*tag*/) {
                                                 {Fulfill, "fulfill", "Re-run fulfillment"},
                                                 {ConfirmDelivery, "confirm_delivery", "Confirm delivery"},
                                                 {RetryDelivery, "retry_delivery", "Retry delivery"},
-                                                {Recover, "recover", "Open recovery"},
-                                                {ShowKeys, "show_keys", "Show keys"}});
+                                                {ShowKeys, "show_keys", "Show keys"},
+                                                {Refund, "refund", "Refund"},
+                                                {Recover, "recover", "Open recovery"}});
 }
 
 struct Advice {

@@ -39,6 +39,7 @@ void takeNextStep(const Finding& finding, Navigator& navigator) {
     case NextAction::RetryDelivery:
         emit navigator.alertsRequested({.kind = finding.kind, .search = reference.text()});
         break;
+    case NextAction::Refund:
     case NextAction::None:
         break;
     }
