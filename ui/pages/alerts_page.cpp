@@ -5,6 +5,7 @@
 #include "ui/pages/alert_pane.h"
 #include "ui/pages/assurance_text.h"
 #include "ui/pages/page_parts.h"
+#include "ui/shell/navigator.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/enum_choice.h"
 #include "ui/widgets/layouts.h"
@@ -52,6 +53,10 @@ AlertsPage::AlertsPage(ShopWatch& watch, Navigator& navigator)
     connect(&watch, &ShopWatch::alertsChanged, m_list, &ListPanel::refresh);
     connect(&watch, &ShopWatch::statusChanged, this, &AlertsPage::explainEmptiness);
     applyFilter();
+    connect(&navigator, &Navigator::alertsRequested, this, [this, &navigator](const AlertFilter& filter) {
+        showOpen(filter);
+        emit navigator.pageRequested(this);
+    });
 }
 
 void AlertsPage::showOpen(const AlertFilter& filter) {

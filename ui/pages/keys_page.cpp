@@ -7,6 +7,7 @@
 #include "ui/lists/list_panel.h"
 #include "ui/pages/guarded_keys.h"
 #include "ui/pages/page_parts.h"
+#include "ui/shell/navigator.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/enum_choice.h"
@@ -42,6 +43,10 @@ KeysPage::KeysPage(ShopWatch& watch, Navigator& navigator)
     auto* clock = new QTimer(this);
     connect(clock, &QTimer::timeout, this, &KeysPage::detectTraffic);
     clock->start(gatewayPollInterval);
+    connect(&navigator, &Navigator::keysRequested, this, [this, &navigator](const KeyFilter& filter) {
+        showKeys(filter);
+        emit navigator.pageRequested(this);
+    });
 }
 
 QWidget* KeysPage::makeReferences(Navigator& navigator) {

@@ -12,6 +12,7 @@
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/state_view.h"
 
+#include <QFocusEvent>
 #include <QProgressBar>
 
 #include <ranges>
@@ -55,6 +56,17 @@ LookupPage::LookupPage(ShopWatch& watch, Navigator& navigator)
     connect(again, &QPushButton::clicked, this, repeat);
     connect(&states(), &StateView::retryRequested, this, repeat);
     connect(&watch, &ShopWatch::repaired, this, repeat);
+    connect(&navigator, &Navigator::lookupRequested, this, [this, &navigator](const QString& text) {
+        lookUpText(text);
+        emit navigator.pageRequested(this);
+    });
+}
+
+void LookupPage::focusInEvent(QFocusEvent* event) {
+    DetailPane::focusInEvent(event);
+    if (m_text.isEmpty() && event->reason() == Qt::OtherFocusReason) {
+        emit m_navigator.searchFocusRequested();
+    }
 }
 
 void LookupPage::lookUpText(const QString& text) {

@@ -19,7 +19,9 @@ public:
     LookupPage(ShopWatch& watch, Navigator& navigator);
 
     void lookUpText(const QString& text);
-    bool isBlank() const { return m_text.isEmpty(); }
+
+protected:
+    void focusInEvent(QFocusEvent* event) override;
 
 private:
     void finish(const Result<LookupResult>& live);

@@ -4,6 +4,7 @@
 #include "ui/lists/record_table.h"
 #include "ui/pages/page_parts.h"
 #include "ui/pages/verification_pane.h"
+#include "ui/shell/navigator.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/layouts.h"
@@ -39,6 +40,10 @@ VerifyPage::VerifyPage(ShopWatch& watch, Navigator& navigator)
     connect(m_pane, &VerificationPane::retryRequested, this, &VerifyPage::repeatChosen);
     connect(&watch, &ShopWatch::repaired, this, &VerifyPage::repeatChosen);
     showProgress();
+    connect(&navigator, &Navigator::verifyRequested, this, [this, &navigator](const Reference& reference) {
+        verifyOne(reference);
+        emit navigator.pageRequested(this);
+    });
 }
 
 QWidget* VerifyPage::makeInputColumn() {

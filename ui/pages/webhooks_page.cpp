@@ -120,7 +120,10 @@ WebhooksPage::WebhooksPage(ShopWatch& watch, Navigator& navigator) {
     };
     views->setCurrent(watch.profile().gateway.upstream.isEmpty() ? Markers : Inbox);
     connect(views, &Tabs::currentChanged, this, showView);
-    connect(&navigator, &Navigator::inboxRequested, this, [views] { views->setCurrent(Inbox); });
+    connect(&navigator, &Navigator::inboxRequested, this, [this, views, &navigator] {
+        views->setCurrent(Inbox);
+        emit navigator.pageRequested(this);
+    });
     showView();
 }
 

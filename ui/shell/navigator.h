@@ -5,15 +5,18 @@
 #include "models/webhooks/inbox_record.h"
 #include "ui/dialogs/repair_kind.h"
 
-#include <QObject>
+#include <QWidget>
 
 namespace chargeonce {
 
-/// How one page asks for another, without knowing it. The shop's view answers.
+/// How one page asks for another, without knowing it. The page that answers then asks to be shown.
 class Navigator : public QObject {
     Q_OBJECT
 
 signals:
+    void pageRequested(QWidget* page);
+    void searchFocusRequested();
+
     void alertsRequested(const chargeonce::AlertFilter& filter);
     void keysRequested(const chargeonce::KeyFilter& filter);
     void inboxRequested(const chargeonce::InboxFilter& filter);

@@ -1,14 +1,8 @@
 #include "ui/shell/shop_view.h"
 
 #include "ui/dialogs/repair_dialog.h"
-#include "ui/pages/alerts_page.h"
 #include "ui/pages/assurance_text.h"
-#include "ui/pages/keys_page.h"
-#include "ui/pages/lookup_page.h"
-#include "ui/pages/orders_page.h"
-#include "ui/pages/overview_page.h"
-#include "ui/pages/verify_page.h"
-#include "ui/pages/webhooks_page.h"
+#include "ui/shell/page_list.h"
 #include "ui/shell/sidebar.h"
 #include "ui/shell/top_bar.h"
 #include "ui/widgets/banner.h"
@@ -23,9 +17,7 @@ namespace chargeonce {
 ShopView::ShopView(const Setup& setup, const std::optional<Simulation>& simulation)
     : m_watch(setup), m_sidebar(new Sidebar(m_watch)),
       m_topBar(new TopBar(setup.profile.paystack.mode, simulation)), m_outage(new Banner("outage")),
-      m_trouble(new Banner("trouble")), m_pages(new QStackedWidget),
-      m_alerts(new AlertsPage(m_watch, m_navigator)), m_lookup(new LookupPage(m_watch, m_navigator)),
-      m_keys(new KeysPage(m_watch, m_navigator)), m_verify(new VerifyPage(m_watch, m_navigator)) {
+      m_trouble(new Banner("trouble")), m_pages(new QStackedWidget) {
     QHBoxLayout* row = makeRow(this, 0);
     row->addWidget(m_sidebar);
     row->addWidget(makeDivider(Qt::Vertical));
@@ -39,9 +31,13 @@ ShopView::ShopView(const Setup& setup, const std::optional<Simulation>& simulati
     connectNavigator();
 
     new QShortcut(QKeySequence("Ctrl+K"), this, m_topBar, &TopBar::focusSearch);
+    for (const auto& [keys, step] :
+         {std::pair("Ctrl+PgDown", 1), std::pair("Ctrl+PgUp", m_pages->count() - 1)}) {
+        new QShortcut(QKeySequence(keys), this, this,
+                      [this, by = step] { goTo((m_pages->currentIndex() + by) % m_pages->count()); });
+    }
     new QShortcut(QKeySequence("F5"), this, &m_watch, &ShopWatch::refresh);
-    connect(m_sidebar, &Sidebar::pageChosen, this,
-            [this](int position) { goTo(static_cast<Place>(position)); });
+    connect(m_sidebar, &Sidebar::pageChosen, this, &ShopView::goTo);
     connect(m_sidebar, &Sidebar::switchShopRequested, this, &ShopView::switchShopRequested);
     connect(m_topBar, &TopBar::searched, &m_navigator, &Navigator::lookupRequested);
     connect(m_topBar, &TopBar::troubleStarted, this,
@@ -53,7 +49,7 @@ ShopView::ShopView(const Setup& setup, const std::optional<Simulation>& simulati
     auto* countClock = new QTimer(this);
     connect(countClock, &QTimer::timeout, this, &ShopView::readCounts);
     countClock->start(2s);
-    goTo(Place::Overview);
+    goTo(0);
 }
 
 ShopView::~ShopView() {
@@ -63,18 +59,10 @@ ShopView::~ShopView() {
 }
 
 void ShopView::addPages() {
-    // In the order of `Place`.
-    const std::vector<std::tuple<QString, QString, QWidget*>> pages{
-        {"Overview", "overview", new OverviewPage(m_watch, m_navigator)},
-        {"Alerts", "bell", m_alerts},
-        {"Lookup", "search", m_lookup},
-        {"Orders", "orders", new OrdersPage(m_watch, m_navigator)},
-        {"Webhooks", "bolt", new WebhooksPage(m_watch, m_navigator)},
-        {"Keys", "key", m_keys},
-        {"Verify", "shield", m_verify}};
-    for (const auto& [label, iconName, page] : pages) {
-        m_sidebar->addPage(label, iconName);
-        page->setAccessibleName(label);
+    for (const PageEntry& entry : pageList()) {
+        QWidget* page = entry.make(m_watch, m_navigator);
+        page->setAccessibleName(entry.label);
+        m_sidebar->addPage(entry.label, entry.iconName);
         m_pages->addWidget(page);
     }
 }
@@ -93,44 +81,25 @@ void ShopView::addNotices(QVBoxLayout* column) {
 }
 
 void ShopView::connectNavigator() {
-    connect(&m_navigator, &Navigator::alertsRequested, this, [this](const AlertFilter& filter) {
-        m_alerts->showOpen(filter);
-        goTo(Place::Alerts);
-    });
-    connect(&m_navigator, &Navigator::keysRequested, this, [this](const KeyFilter& filter) {
-        m_keys->showKeys(filter);
-        goTo(Place::Keys);
-    });
-    connect(&m_navigator, &Navigator::inboxRequested, this, [this] { goTo(Place::Webhooks); });
-    connect(&m_navigator, &Navigator::lookupRequested, this, [this](const QString& text) {
-        m_topBar->setSearchText(text);
-        m_lookup->lookUpText(text);
-        goTo(Place::Lookup);
-    });
-    connect(&m_navigator, &Navigator::verifyRequested, this, [this](const Reference& reference) {
-        m_verify->verifyOne(reference);
-        goTo(Place::Verify);
-    });
+    connect(&m_navigator, &Navigator::pageRequested, this,
+            [this](QWidget* page) { goTo(m_pages->indexOf(page)); });
+    connect(&m_navigator, &Navigator::searchFocusRequested, m_topBar, &TopBar::focusSearch);
+    connect(&m_navigator, &Navigator::lookupRequested, m_topBar, &TopBar::setSearchText);
     connect(&m_navigator, &Navigator::repairRequested, this,
             [this](RepairKind kind, const Reference& reference) {
                 (new RepairDialog(m_watch, kind, reference, this))->open();
             });
 }
 
-void ShopView::goTo(Place place) {
-    m_sidebar->setCurrent(static_cast<int>(place));
-    m_pages->setCurrentIndex(static_cast<int>(place));
-    if (place == Place::Lookup && m_lookup->isBlank()) {
-        m_topBar->focusSearch();
-    } else {
-        m_pages->currentWidget()->setFocus();
-    }
+void ShopView::goTo(int position) {
+    m_sidebar->setCurrent(position);
+    m_pages->setCurrentIndex(position);
+    m_pages->currentWidget()->setFocus();
 }
 
 void ShopView::showStatus() {
     const auto& totals = m_watch.totals();
-    m_sidebar->setCount(static_cast<int>(Place::Alerts),
-                        totals && totals->open > 0 ? groupedText(totals->open) : QString());
+    m_sidebar->setCount("Alerts", totals && totals->open > 0 ? groupedText(totals->open) : QString());
 
     for (const auto& [name, source] : namedSources(m_watch.health())) {
         if (source.failure) {
@@ -160,9 +129,8 @@ void ShopView::readCounts() {
         // The pages themselves say why a count is missing.
         const Counts counts = result.value_or(Counts());
         m_areCountsStale = m_areCountsStale || !counts;
-        m_sidebar->setCount(static_cast<int>(Place::Orders), counts ? groupedText(counts->first) : QString());
-        m_sidebar->setCount(static_cast<int>(Place::Webhooks),
-                            counts ? groupedText(counts->second) : QString());
+        m_sidebar->setCount("Orders", counts ? groupedText(counts->first) : QString());
+        m_sidebar->setCount("Webhooks", counts ? groupedText(counts->second) : QString());
     });
 }
 

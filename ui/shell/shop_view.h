@@ -11,13 +11,9 @@ class QVBoxLayout;
 
 namespace chargeonce {
 
-class AlertsPage;
 class Banner;
-class KeysPage;
-class LookupPage;
 class Sidebar;
 class TopBar;
-class VerifyPage;
 
 /// An open shop: it lays out the pages and moves between them, and does nothing else.
 class ShopView : public QWidget {
@@ -31,12 +27,10 @@ signals:
     void switchShopRequested();
 
 private:
-    enum class Place { Overview, Alerts, Lookup, Orders, Webhooks, Keys, Verify };
-
     void addPages();
     void addNotices(QVBoxLayout* column);
     void connectNavigator();
-    void goTo(Place place);
+    void goTo(int position);
     void showStatus();
     void readCounts();
 
@@ -47,10 +41,6 @@ private:
     Banner* m_outage;
     Banner* m_trouble;
     QStackedWidget* m_pages;
-    AlertsPage* m_alerts;
-    LookupPage* m_lookup;
-    KeysPage* m_keys;
-    VerifyPage* m_verify;
     LatestJob m_countRead;
     bool m_areCountsStale = true;
 };

@@ -102,14 +102,16 @@ void Sidebar::addPage(const QString& label, const QString& iconName) {
     const int position = static_cast<int>(m_counts.size());
     QPushButton* button = makeEntry(label, "go" + label, iconName);
     button->setCheckable(true);
-    // A button's own shortcut waits for a press animation, and keys typed meanwhile would go astray.
-    const QKeySequence keys(fill("Ctrl+%1", position + 1));
-    new QShortcut(keys, button, button, &QPushButton::click);
-    button->setToolTip(keys.toString(QKeySequence::NativeText));
-    m_counts.push_back(makeLabel({}, TextStyle::Caption));
+    if (position < 10) {
+        // A button's own shortcut waits for a press animation, and keys typed meanwhile would go astray.
+        const QKeySequence keys(fill("Ctrl+%1", (position + 1) % 10));
+        new QShortcut(keys, button, button, &QPushButton::click);
+        button->setToolTip(keys.toString(QKeySequence::NativeText));
+    }
+    m_counts[label] = makeLabel({}, TextStyle::Caption);
     QHBoxLayout* row = makeRow(button, 0, theme::gap);
     row->addStretch();
-    row->addWidget(m_counts.back());
+    row->addWidget(m_counts[label]);
     m_group.addButton(button, position);
     m_pages->addWidget(button);
 }
@@ -118,9 +120,9 @@ void Sidebar::setCurrent(int position) {
     m_group.button(position)->setChecked(true);
 }
 
-void Sidebar::setCount(int position, const QString& count) {
-    m_counts.at(static_cast<std::size_t>(position))->setText(count);
-    m_group.button(position)->setAccessibleDescription(count);
+void Sidebar::setCount(const QString& label, const QString& count) {
+    m_counts.at(label)->setText(count);
+    m_counts.at(label)->parentWidget()->setAccessibleDescription(count);
 }
 
 } // namespace chargeonce

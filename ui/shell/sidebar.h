@@ -17,11 +17,11 @@ class Sidebar : public QFrame {
 public:
     explicit Sidebar(ShopWatch& watch);
 
-    /// The nth page added has the shortcut Ctrl+n. Its button is named "go" and the label.
+    /// The first ten pages have the shortcuts Ctrl+1 to Ctrl+0. Its button is named "go" and the label.
     void addPage(const QString& label, const QString& iconName);
     void setCurrent(int position);
     /// Empty text shows no count.
-    void setCount(int position, const QString& count);
+    void setCount(const QString& label, const QString& count);
 
 signals:
     void pageChosen(int position);
@@ -32,7 +32,7 @@ private:
 
     QButtonGroup m_group;
     QVBoxLayout* m_pages;
-    std::vector<QLabel*> m_counts;
+    std::map<QString, QLabel*> m_counts;
 };
 
 } // namespace chargeonce
