@@ -7,7 +7,7 @@
 
 namespace chargeonce {
 
-/// A row's place in a list. Every list runs from the largest cursor down, and pages by it, never by offset.
+/// A row's place in a list. Every list pages by it, never by offset.
 struct PageCursor {
     std::int64_t sortKey = 0;
     std::int64_t tieBreak = 0;
@@ -15,9 +15,19 @@ struct PageCursor {
     friend auto operator<=>(const PageCursor&, const PageCursor&) = default;
 };
 
+enum class SortBy { Usual, Amount };
+
+struct Sorting {
+    SortBy by = SortBy::Usual;
+    bool isAscending = false;
+
+    friend bool operator==(const Sorting&, const Sorting&) = default;
+};
+
 struct PageRequest {
     std::optional<PageCursor> after;
     int limit = 200;
+    Sorting sorting; ///< Honoured by the lists whose columns offer it.
 };
 
 template <class Record>

@@ -140,7 +140,8 @@ void addTo(std::vector<Money>& totals, Money amount) {
 } // namespace
 
 Page<Alert> AlertStore::list(const AlertFilter& filter, const PageRequest& request) {
-    Connection::Listing listing{fill("%1, id", writtenColumns), m_workspace.sql("@alerts"), "urgency", "id"};
+    Connection::Listing listing{fill("%1, id", writtenColumns), m_workspace.sql("@alerts"),
+                                request.sorting.by == SortBy::Amount ? "amount" : "urgency", "id"};
     listing.where("state IN ?", {toTexts(pluck(filter.states, codeOf<AlertState>))});
     if (filter.kind) {
         listing.where("kind = ?", {codeOf(*filter.kind)});

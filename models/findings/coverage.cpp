@@ -38,9 +38,8 @@ QStringList unreadableOrders(Session& session) {
                                   counted(row.integer(1), "order"), row.text(0)));
         });
     if (session.shop().layout().orders().amount) {
-        mirror.query("SELECT count(*), min(id) FROM orders WHERE amount IS NULL HAVING "
-                     "count(*) > 0",
-                     {}, [&](const Row& row) {
+        mirror.query("SELECT count(*), min(id) FROM orders WHERE currency = '' HAVING count(*) > 0", {},
+                     [&](const Row& row) {
                          sentences.append(
                              fill("The amounts of %1, such as order %2: the amount or currency is empty "
                                   "or unreadable. Check orders.amount_unit in the profile.",

@@ -92,7 +92,9 @@ PageReader onceMirrored(const PageReader& reader) {
 } // namespace
 
 std::vector<TableColumn> alertColumns() {
-    return {{"Alert", 0, Strong}, {"Severity", 104}, {"Amount", 124, Figure}};
+    return {{"Alert", 0, Strong},
+            {"Severity", 104, Plain, {}, SortBy::Usual},
+            {"Amount", 124, Figure, {}, SortBy::Amount}};
 }
 
 QString alertKey(AlertId id) {
@@ -106,8 +108,12 @@ PageReader alertReader(const AlertFilter& filter) {
 }
 
 std::vector<TableColumn> orderColumns() {
-    return {{"Order", 90, Strong}, {"Reference", 150, Code}, {"Customer"},
-            {"Status", 112},       {"Amount", 116, Figure},  {"Created", 112, Muted}};
+    return {{"Order", 90, Strong},
+            {"Reference", 150, Code},
+            {"Customer"},
+            {"Status", 112},
+            {"Amount", 116, Figure, {}, SortBy::Amount},
+            {"Created", 112, Muted, {}, SortBy::Usual}};
 }
 
 PageReader orderReader(const OrderFilter& filter) {
@@ -117,7 +123,10 @@ PageReader orderReader(const OrderFilter& filter) {
 }
 
 std::vector<TableColumn> markerColumns() {
-    return {{"Event", 190, Strong}, {"Reference", 0, Code}, {"Event id", 0, Code}, {"Processed", 130, Muted}};
+    return {{"Event", 190, Strong},
+            {"Reference", 0, Code},
+            {"Event id", 0, Code},
+            {"Processed", 130, Muted, {}, SortBy::Usual}};
 }
 
 PageReader markerReader(const QString& search) {
@@ -128,7 +137,7 @@ PageReader markerReader(const QString& search) {
 
 std::vector<TableColumn> inboxColumns() {
     return {{"Event", 0, Strong}, {"Reference", 0, Code}, {"State", 122},
-            {"Delivery", 122},    {"Copies", 68, Muted},  {"Received", 104, Muted}};
+            {"Delivery", 122},    {"Copies", 68, Muted},  {"Received", 104, Muted, {}, SortBy::Usual}};
 }
 
 PageReader inboxReader(const InboxFilter& filter) {

@@ -63,6 +63,7 @@ struct TableColumn {
     int width = 0; ///< In pixels; 0 shares what is left.
     ColumnStyle style = ColumnStyle::Plain;
     QString captionTitle; ///< Heads the captions in an export, where they have a column of their own.
+    std::optional<SortBy> sortBy; ///< Set where a click on the title sorts the list.
 };
 
 /// Makes a page of records into a page of rows, with `describe(record)` giving each row's key and cells.

@@ -10,7 +10,7 @@ namespace chargeonce {
 namespace {
 
 /// Raise it when the mirror's tables change: old files are then copied afresh.
-constexpr int layoutVersion = 1;
+constexpr int layoutVersion = 2;
 /// A first copy holds the write lock to its end.
 constexpr Duration lockTimeout = 30min;
 /// Up to this many matches are sorted; with more, walking the list from its top finds a page sooner.
@@ -50,7 +50,7 @@ void addSearch(Connection& connection, Connection::Listing& listing, const QStri
     }
     const QString matches = selects.join(" UNION ALL ");
     if (connection.integer(fill("%1 LIMIT 1 OFFSET %2", matches, fewMatches), values)) {
-        listing.table += fill(" INDEXED BY %1_position", listing.table);
+        listing.table += fill(" INDEXED BY %1_%2", listing.table, listing.sortKey);
         listing.where('(' + terms.join(" OR ") + ')', values);
     } else {
         listing.table += " NOT INDEXED";
@@ -115,7 +115,8 @@ Page<Order> Mirror::orders(const OrderFilter& filter, const PageRequest& request
     if (!isBuilt()) {
         return {};
     }
-    Connection::Listing listing{mirrorOrderColumns, "orders", "position", "rowid"};
+    Connection::Listing listing{mirrorOrderColumns, "orders",
+                                request.sorting.by == SortBy::Amount ? "amount" : "position", "rowid"};
     if (const QString search = filter.search.trimmed(); !search.isEmpty()) {
         Values values{search};
         append(values, startingWith(search));

@@ -14,7 +14,7 @@ Values toMirrorRow(const Order& order) {
     return {order.id,
             order.reference,
             order.email,
-            order.total ? Value(order.total->minor) : std::nullopt,
+            order.total ? order.total->minor : 0,
             order.total ? order.total->currency.code() : "",
             order.status,
             static_cast<int>(order.state),

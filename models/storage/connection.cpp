@@ -104,8 +104,9 @@ void Connection::Listing::where(const QString& condition, const Values& itsValue
 
 std::optional<PageCursor> Connection::queryPage(Listing listing, const PageRequest& request,
                                                 const RowHandler& onRow) {
+    const bool isAscending = request.sorting.isAscending;
     if (request.after) {
-        listing.where(fill("(%1, %2) < (?, ?)", listing.sortKey, listing.tieBreak),
+        listing.where(fill("(%1, %2) %3 (?, ?)", listing.sortKey, listing.tieBreak, isAscending ? ">" : "<"),
                       {request.after->sortKey, request.after->tieBreak});
     }
     // One row more than the page holds tells whether there is another page.
@@ -113,8 +114,9 @@ std::optional<PageCursor> Connection::queryPage(Listing listing, const PageReque
     const QString filter = listing.conditions.isEmpty() ? "" : " WHERE " + listing.conditions.join(" AND ");
     // The aliases keep ORDER BY unambiguous when `columns` has the same columns.
     const QString sql = fill("SELECT %1, %2 AS page_sort_key, %3 AS page_tie_break FROM %4%5 "
-                             "ORDER BY page_sort_key DESC, page_tie_break DESC LIMIT ?",
-                             listing.columns, listing.sortKey, listing.tieBreak, listing.table, filter);
+                             "ORDER BY page_sort_key %6, page_tie_break %6 LIMIT ?",
+                             listing.columns, listing.sortKey, listing.tieBreak, listing.table, filter,
+                             isAscending ? "ASC" : "DESC");
     int count = 0;
     PageCursor last;
     query(sql, listing.values, [&](const Row& row) {

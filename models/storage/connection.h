@@ -54,7 +54,7 @@ public:
     std::optional<std::int64_t> integer(const QString& sql, const Values& values = {});
     std::optional<QString> text(const QString& sql, const Values& values = {});
 
-    /// A list that is paged by two integer columns, largest first.
+    /// A list that is paged by two integer columns.
     struct Listing {
         QString columns;
         QString table;

@@ -43,6 +43,10 @@ ListPanel::ListPanel(Workers& workers, std::vector<TableColumn> columns, const Q
     connect(m_table->verticalScrollBar(), &QScrollBar::valueChanged, this, &ListPanel::slideIfNearEdge,
             Qt::QueuedConnection);
     connect(m_table, &RecordTable::topRequested, this, &ListPanel::rewind);
+    connect(m_table, &RecordTable::sortingChosen, this, [this](Sorting sorting) {
+        m_sorting = sorting;
+        setReader(m_reader);
+    });
     connect(m_toTop, &QPushButton::clicked, this, &ListPanel::rewind);
     connect(m_more, &QPushButton::clicked, m_model, &PagedTableModel::slideDown);
     connect(m_states, &StateView::retryRequested, this, &ListPanel::retryRequested);
@@ -53,7 +57,11 @@ ListPanel::ListPanel(Workers& workers, std::vector<TableColumn> columns, const Q
 void ListPanel::setReader(PageReader reader) {
     m_isReaderNew = true;
     m_table->startOver();
-    m_model->setReader(std::move(reader));
+    m_reader = std::move(reader);
+    m_model->setReader([unsorted = m_reader, sorting = m_sorting](Session& session, PageRequest request) {
+        request.sorting = sorting;
+        return unsorted(session, request);
+    });
     showState();
 }
 

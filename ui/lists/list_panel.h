@@ -50,6 +50,8 @@ private:
     void rewind();
 
     QString m_noun;
+    PageReader m_reader; ///< In its usual order.
+    Sorting m_sorting;
     PagedTableModel* m_model;
     RecordTable* m_table;
     StateView* m_states;

@@ -25,7 +25,7 @@ RecordTable::RecordTable(KeyedTableModel& model, const QString& name, int rowHei
     verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     verticalHeader()->setDefaultSectionSize(rowHeight);
     horizontalHeader()->setHighlightSections(false);
-    horizontalHeader()->setSectionsClickable(false);
+    offerSorting();
     int section = 0;
     for (const TableColumn& column : model.columns()) {
         horizontalHeader()->resizeSection(section, column.width);
@@ -34,6 +34,30 @@ RecordTable::RecordTable(KeyedTableModel& model, const QString& name, int rowHei
     }
     connect(&model, &KeyedTableModel::aboutToUpdate, this, &RecordTable::notePlace);
     connect(&model, &KeyedTableModel::updated, this, &RecordTable::restorePlace);
+}
+
+void RecordTable::offerSorting() {
+    const auto& columns = m_model.columns();
+    const auto usual = std::ranges::find(columns, SortBy::Usual, &TableColumn::sortBy);
+    QHeaderView* header = horizontalHeader();
+    header->setSectionsClickable(usual != columns.end());
+    if (usual == columns.end()) {
+        return;
+    }
+    m_sortedColumn = static_cast<int>(usual - columns.begin());
+    header->setSortIndicatorShown(true);
+    header->setSortIndicator(m_sortedColumn, Qt::DescendingOrder);
+    connect(header, &QHeaderView::sectionClicked, this, &RecordTable::sortBy);
+}
+
+void RecordTable::sortBy(int column) {
+    if (const auto by = m_model.columns().at(column).sortBy) {
+        m_isAscending = std::exchange(m_sortedColumn, column) == column && !m_isAscending;
+        emit sortingChosen({*by, m_isAscending});
+    }
+    // The header moves its arrow to whichever title is clicked.
+    horizontalHeader()->setSortIndicator(m_sortedColumn,
+                                         m_isAscending ? Qt::AscendingOrder : Qt::DescendingOrder);
 }
 
 void RecordTable::startOver() {
@@ -118,6 +142,13 @@ void RecordTable::contextMenuEvent(QContextMenuEvent* event) {
     }
     menu->addSeparator();
     menu->addAction("Copy selected rows\tCtrl+C", this, &RecordTable::copyRows);
+    menu->addSeparator();
+    for (int column = 0; const TableColumn& each : m_model.columns()) {
+        if (each.sortBy) {
+            menu->addAction("Sort by " + each.title.toLower(), this, [this, column] { sortBy(column); });
+        }
+        ++column;
+    }
     menu->popup(event->globalPos());
 }
 

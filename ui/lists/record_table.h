@@ -25,6 +25,7 @@ signals:
     void rowChosen(const chargeonce::TableRow& row);
 
     void topRequested();
+    void sortingChosen(chargeonce::Sorting sorting);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
@@ -33,6 +34,8 @@ protected:
     void timerEvent(QTimerEvent* event) override;
 
 private:
+    void offerSorting();
+    void sortBy(int column);
     void notePlace();
     void restorePlace();
     void copyRows() const;
@@ -42,6 +45,8 @@ private:
     std::optional<QString> m_topKey;
     int m_topOffset = 0;
     int m_clock;
+    int m_sortedColumn = 0;
+    bool m_isAscending = false;
     bool m_isUpdating = false;
     bool m_isMidList = false;
 };
