@@ -42,6 +42,9 @@ void Gatherer::add(std::vector<Order> orders) {
 void Gatherer::add(std::vector<Charge> charges) {
     for (Charge& charge : charges) {
         if (m_haveCharges.insert(charge.id).second) {
+            const auto tie =
+                std::ranges::find_if(m_handTies, [&](const HandTie& each) { return each.isOf(charge); });
+            charge.tiedByHand = tie == m_handTies.end() ? OrderId() : tie->order;
             m_haveReferences.insert(charge.reference);
             seek(charge.reference);
             for (const OrderId& named : m_matcher.namedOrders(charge)) {
@@ -55,6 +58,20 @@ void Gatherer::add(std::vector<Charge> charges) {
 void Gatherer::fetchCharges(std::vector<TransactionId> ids) {
     std::erase_if(ids, [this](TransactionId id) { return m_haveCharges.contains(id); });
     add(m_charges.byId(ids));
+}
+
+void Gatherer::seekTiedByHand() {
+    std::vector<TransactionId> ids;
+    for (const HandTie& tie : m_handTies) {
+        if (!m_soughtOrders.contains(tie.order)) {
+            continue;
+        }
+        seek(tie.reference);
+        if (tie.reference.isEmpty() && tie.transaction) {
+            ids.push_back(*tie.transaction);
+        }
+    }
+    fetchCharges(std::move(ids));
 }
 
 void Gatherer::addTwinsOf(std::span<const Charge> charges) {
@@ -98,6 +115,7 @@ Evidence& Gatherer::gather() {
             add(m_orders.ordersById(
                 filtered(ids, [this](const OrderId& id) { return !m_haveOrders.contains(id); })));
             fetchCharges(m_charges.naming(ids));
+            seekTiedByHand();
         }
         const std::size_t searched = std::exchange(m_searchedForTwins, m_evidence.charges.size());
         addTwinsOf(std::span(m_evidence.charges).subspan(searched));

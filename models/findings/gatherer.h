@@ -3,6 +3,7 @@
 #include "models/findings/evidence.h"
 #include "models/shop/recheck_queue.h"
 #include "models/workspace/charge_store.h"
+#include "models/workspace/hand_ties.h"
 
 #include <span>
 #include <unordered_set>
@@ -14,13 +15,15 @@ namespace chargeonce {
 class Gatherer {
 public:
     Gatherer(OrderSource& orders, ChargeStore charges, const Matcher& matcher)
-        : m_orders(orders), m_charges(charges), m_matcher(matcher) {}
+        : m_orders(orders), m_charges(charges), m_matcher(matcher),
+          m_handTies(HandTieStore(charges.workspace()).all()) {}
 
     void add(const Subjects& subjects);
     void add(std::vector<Order> orders);
     void add(std::vector<Charge> charges);
 
-    /// Follows the links of everything added so far. Markers are left to the caller.
+    /// Follows the links of everything added so far. Charges get their ties by hand here. Markers are left to
+    /// the caller.
     Evidence& gather();
 
     /// Every name that was looked for, whether or not a record has it.
@@ -33,11 +36,13 @@ private:
     void seek(const OrderId& id);
     void seek(const Reference& reference);
     void fetchCharges(std::vector<TransactionId> ids);
+    void seekTiedByHand();
     void addTwinsOf(std::span<const Charge> charges);
 
     OrderSource& m_orders;
     ChargeStore m_charges;
     const Matcher& m_matcher;
+    std::vector<HandTie> m_handTies;
     Evidence m_evidence;
     Subjects m_pending;
     std::size_t m_searchedForTwins = 0;

@@ -32,6 +32,7 @@ std::vector<OrderId> Matcher::namedOrders(const Charge& charge) const {
             ids.push_back(id);
         }
     };
+    add(charge.tiedByHand);
     add(charge.metadataOrderId);
     for (const QRegularExpression& pattern : m_patterns) {
         add(OrderId(pattern.match(charge.reference.text()).captured(1)));

@@ -53,8 +53,11 @@ QString timesText(std::size_t count) {
 }
 
 Assessment assess(const Evidence& evidence, const RuleContext& context) {
+    return assess(evidence, tie(evidence, context.shop), context);
+}
+
+Assessment assess(const Evidence& evidence, const Ties& ties, const RuleContext& context) {
     Assessment assessment;
-    const Ties ties = tie(evidence, context.shop);
     const Judging judging{evidence, context, ties, assessment};
     for (const Sale& sale : ties.sales) {
         judgeSale(sale, judging);

@@ -31,5 +31,7 @@ struct Assessment {
 
 /// Pure: the same records give the same findings, whatever their order or source.
 Assessment assess(const Evidence& evidence, const RuleContext& context);
+/// The same, for a caller that has tied the evidence already.
+Assessment assess(const Evidence& evidence, const Ties& ties, const RuleContext& context);
 
 } // namespace chargeonce

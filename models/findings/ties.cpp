@@ -56,6 +56,9 @@ std::vector<const Order*> Ties::ordersOf(const Reference& charge) const {
 }
 
 bool isSameCustomer(const Order& order, const Charge& charge, const ShopTraits& shop) {
+    if (!order.id.isEmpty() && charge.tiedByHand == order.id) {
+        return true;
+    }
     if (shop.hasEmails) {
         return order.email == charge.email && shop.matcher.identifiesCustomer(order.email);
     }

@@ -2,6 +2,7 @@
 
 #include "models/core/progress.h"
 #include "models/reconcile/review_row.h"
+#include "models/settlements/settlements.h"
 
 #include <memory>
 
@@ -32,7 +33,7 @@ struct CurrencyTotals {
     Money refunds;
     Money lostDisputes;
     Money net;
-    /// Together they make `net`. Empty where settlements are not known; `settlementNote` says why.
+    /// As in the review's `settlements`, whose note says why if they are empty.
     std::optional<Money> settled;
     std::optional<Money> toSettle;
 
@@ -42,7 +43,7 @@ struct CurrencyTotals {
 
     /// What the bridge does not explain.
     Money leftOver() const;
-    std::optional<Money> amountOf(Measure measure) const;
+    Money amountOf(Measure measure) const;
 };
 
 /// Of the charges that took money, and of orders only where they have none in the period.
@@ -96,7 +97,7 @@ struct Reconciliation {
     std::vector<ReviewSource> sources;
     QStringList notChecked;                 ///< Sentences. Any of them stops a sign-off.
     std::optional<Failure> paystackFailure; ///< Paystack could not be read; it is in `notChecked` too.
-    QString settlementNote;                 ///< Why the totals have no settlement figures, if so.
+    SettlementReview settlements;
 
     std::vector<CurrencyTotals> totals; ///< By currency.
     std::vector<GroupTotal> groups;     ///< By currency, then exceptions first; only those with rows.

@@ -93,8 +93,8 @@ constexpr auto namesOf(BridgeLine /*tag*/) {
     });
 }
 
-/// A total of one currency that opens to its rows.
-enum class Measure { Gross, Fees, Refunds, LostDisputes, Net, Settled, ToSettle, FulfilledOrders };
+/// A total of one currency that opens to its rows. `listChargesByStanding` opens the settlement figures.
+enum class Measure { Gross, Fees, Refunds, LostDisputes, Net, FulfilledOrders };
 constexpr auto namesOf(Measure /*tag*/) {
     using enum Measure;
     return std::to_array<EnumName<Measure>>({{Gross, "gross", "Gross charges"},
@@ -102,8 +102,7 @@ constexpr auto namesOf(Measure /*tag*/) {
                                              {Refunds, "refunds", "Refunds"},
                                              {LostDisputes, "lost_disputes", "Lost disputes"},
                                              {Net, "net", "Net"},
-                                             {Settled, "settled", "Settled"},
-                                             {ToSettle, "to_settle", "Still to settle"},
+
                                              {FulfilledOrders, "fulfilled_orders", "Fulfilled orders"}});
 }
 

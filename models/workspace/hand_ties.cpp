@@ -27,7 +27,8 @@ bool HandTieStore::add(const HandTie& tie) {
 
 bool HandTieStore::remove(const HandTie& tie) {
     return m_workspace.connection().execute(
-               m_workspace.sql("DELETE FROM @hand_ties WHERE charge_id = ? AND reference = ? AND order_id = ?"),
+               m_workspace.sql(
+                   "DELETE FROM @hand_ties WHERE charge_id = ? AND reference = ? AND order_id = ?"),
                toRow(tie)) > 0;
 }
 
