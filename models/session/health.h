@@ -11,7 +11,7 @@ struct SourceHealth {
     QString activity;               ///< Long work under way, in words; else empty.
     QString note;                   ///< Such as a replica's lag, or the period covered.
 
-    bool isFresh(Moment now) const { return readAt && !failure && now - *readAt < 2min; }
+    bool isFresh(Moment now) const { return readAt && !failure && std::chrono::abs(now - *readAt) < 2min; }
 };
 
 struct Health {

@@ -24,6 +24,7 @@ struct ConnectionOptions {
     const Cancellation* cancellation = &Cancellation::never();
     Duration lockTimeout = 5s;    ///< Waiting longer for a lock throws a `Busy` failure.
     Duration silenceLimit = 2min; ///< A server that says nothing for longer is `Unreachable`.
+    bool isCache = false;         ///< An `Own` file that is thrown away if it is damaged.
 };
 
 /// A blocking connection for one thread at a time. It connects on first use, and again after a drop.
