@@ -102,8 +102,15 @@ void Gatherer::addTwinsOf(std::span<const Charge> charges) {
 }
 
 Evidence& Gatherer::gather() {
-    while (!m_pending.orders.empty() || !m_pending.references.empty() ||
-           m_searchedForTwins < m_evidence.charges.size()) {
+    while (m_searchedForTwins < gatherTied().charges.size()) {
+        const std::size_t searched = std::exchange(m_searchedForTwins, m_evidence.charges.size());
+        addTwinsOf(std::span(m_evidence.charges).subspan(searched));
+    }
+    return m_evidence;
+}
+
+Evidence& Gatherer::gatherTied() {
+    while (!m_pending.orders.empty() || !m_pending.references.empty()) {
         const auto references = std::exchange(m_pending.references, {});
         if (!references.empty()) {
             add(m_orders.ordersByReference(references));
@@ -117,8 +124,6 @@ Evidence& Gatherer::gather() {
             fetchCharges(m_charges.naming(ids));
             seekTiedByHand();
         }
-        const std::size_t searched = std::exchange(m_searchedForTwins, m_evidence.charges.size());
-        addTwinsOf(std::span(m_evidence.charges).subspan(searched));
     }
     return m_evidence;
 }

@@ -25,6 +25,8 @@ public:
     /// Follows the links of everything added so far. Charges get their ties by hand here. Markers are left to
     /// the caller.
     Evidence& gather();
+    /// The same without look-alike charges, which bear on possible duplicates and on no order.
+    Evidence& gatherTied();
 
     /// Every name that was looked for, whether or not a record has it.
     std::vector<OrderId> soughtOrders() const { return {m_soughtOrders.begin(), m_soughtOrders.end()}; }

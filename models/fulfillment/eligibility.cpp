@@ -60,7 +60,11 @@ Eligibility checkAmount(const Charge& charge, const Sale& sale) {
 
 Eligibility checkEligibility(const Reference& reference, const Charge* charge, const Evidence& evidence,
                              const ShopTraits& shop) {
-    const Ties ties = tie(evidence, shop);
+    return checkEligibility(reference, charge, tie(evidence, shop), shop);
+}
+
+Eligibility checkEligibility(const Reference& reference, const Charge* charge, const Ties& ties,
+                             const ShopTraits& shop) {
     const Sale* tied = ties.saleOf(reference);
     const Sale sale = tied != nullptr ? *tied : Sale{.orders = ties.ordersOf(reference)};
     if (sale.orders.empty()) {

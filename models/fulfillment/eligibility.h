@@ -15,5 +15,8 @@ struct Eligibility {
 /// `charge` is null if Paystack does not know the reference.
 Eligibility checkEligibility(const Reference& reference, const Charge* charge, const Evidence& evidence,
                              const ShopTraits& shop);
+/// The same for many references in turn, with the evidence tied once.
+Eligibility checkEligibility(const Reference& reference, const Charge* charge, const Ties& ties,
+                             const ShopTraits& shop);
 
 } // namespace chargeonce

@@ -16,6 +16,8 @@ struct HttpRequest {
     QList<QByteArray> headers;      ///< "Name: value".
     std::optional<QByteArray> body; ///< Makes it a POST.
     Duration deadline = 30s;        ///< For the whole exchange.
+    /// Only for a POST with a stable idempotency key: if that connection dies, it is sent again.
+    bool reusesConnection = false;
 };
 
 struct HttpResponse {
@@ -26,7 +28,8 @@ struct HttpResponse {
     QByteArray header(const QByteArray& name) const;
 };
 
-/// A blocking client for one thread at a time. It never follows a redirect, and sends a POST at most once.
+/// A blocking client for one thread at a time. It never follows a redirect, and sends a POST at most once,
+/// unless it reuses a connection.
 class HttpClient {
 public:
     explicit HttpClient(const Cancellation& cancellation = Cancellation::never());

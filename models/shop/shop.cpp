@@ -35,12 +35,13 @@ std::vector<Order> Shop::ordersByReference(const std::vector<Reference>& referen
     return ordersWith(m_layout.orders().reference, &Order::reference, references);
 }
 
-std::vector<Order> Shop::lockOrders(const std::vector<OrderId>& ids) {
+std::vector<Order> Shop::lockOrders(const std::vector<OrderId>& ids, IfLocked ifLocked) {
     // On SQLite, the transaction already holds the only write lock.
     const ShopColumn& key = m_layout.orders().key;
+    const char* lock = ifLocked == IfLocked::Skip ? " FOR UPDATE SKIP LOCKED" : " FOR UPDATE";
     return ordersWith(
         key, &Order::id, ids,
-        fill(" ORDER BY %1%2", key.quoted, m_connection.dialect() == Dialect::Sqlite ? "" : " FOR UPDATE"));
+        fill(" ORDER BY %1%2", key.quoted, m_connection.dialect() == Dialect::Sqlite ? "" : lock));
 }
 
 std::vector<Order> Shop::ordersByEmail(const Email& email) {

@@ -5,6 +5,8 @@
 
 namespace chargeonce {
 
+enum class IfLocked { Wait, Skip };
+
 /// Reads the merchant's own tables, through the profile's mapping.
 class Shop : public OrderSource {
 public:
@@ -24,7 +26,8 @@ public:
     /// The newest orders that have a reference.
     std::vector<Order> recentOrders(int limit, std::optional<OrderState> state = std::nullopt);
     /// Locks the orders, in id order, until the caller's transaction ends, and gives them as they are then.
-    std::vector<Order> lockOrders(const std::vector<OrderId>& ids);
+    /// With `Skip`, those that are locked elsewhere are left out.
+    std::vector<Order> lockOrders(const std::vector<OrderId>& ids, IfLocked ifLocked = IfLocked::Wait);
 
 private:
     std::vector<Order> ordersWhere(const QString& condition, const Values& values);

@@ -58,7 +58,8 @@ std::int64_t Connection::execute(const QString& sql, const Values& values, const
     return changed;
 }
 
-void Connection::insertRows(const QString& head, const std::vector<Values>& rows, const QString& tail) {
+void Connection::insertRows(const QString& head, const std::vector<Values>& rows, const QString& tail,
+                            const RowHandler& onRow) {
     if (rows.empty()) {
         return;
     }
@@ -80,7 +81,7 @@ void Connection::insertRows(const QString& head, const std::vector<Values>& rows
         for (const Values& row : std::span(rows).subspan(first, count)) {
             values.insert(values.end(), row.begin(), row.end());
         }
-        execute(count == batchSize ? fullBatch : statementFor(count), values);
+        execute(count == batchSize ? fullBatch : statementFor(count), values, onRow);
     }
     transaction.commit();
 }

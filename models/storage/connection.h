@@ -42,8 +42,9 @@ public:
     void query(const QString& sql, const Values& values, const RowHandler& onRow);
     /// Sends a change at most once, and gives the number of rows it changed. `onRow` gets RETURNING rows.
     std::int64_t execute(const QString& sql, const Values& values = {}, const RowHandler& onRow = {});
-    /// `head` is "INSERT INTO t (a, b)"; `tail` may be an ON CONFLICT clause.
-    void insertRows(const QString& head, const std::vector<Values>& rows, const QString& tail = {});
+    /// `head` is "INSERT INTO t (a, b)"; `tail` may be an ON CONFLICT or a RETURNING clause.
+    void insertRows(const QString& head, const std::vector<Values>& rows, const QString& tail = {},
+                    const RowHandler& onRow = {});
 
     template <class Read>
     auto rows(const QString& sql, const Values& values, const Read& read) {
