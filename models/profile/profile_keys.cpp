@@ -387,6 +387,14 @@ void checkRoute(const RouteSettings& route, const KeySettings& keys) {
     }
 }
 
+Duration parseDuration(const QString& text, const QString& subject) {
+    const auto duration = attempt([&] { return readDuration(text); });
+    if (!duration) {
+        refuse(fill("%1 %2", subject, duration.error().message()));
+    }
+    return *duration;
+}
+
 void requireWebUrl(const QUrl& url, const QString& subject) {
     if (const auto checked = attempt([&] { checkWebUrl(url); }); !checked) {
         refuse(fill("%1 %2", subject, checked.error().message()));

@@ -43,5 +43,7 @@ QString unknownKeyAdvice(const QString& path);
 
 /// Throws an `Invalid` failure about `subject` unless `url` is http or https, with a host and no password.
 void requireWebUrl(const QUrl& url, const QString& subject);
+/// Reads a duration as a profile writes it, such as "94h". Throws an `Invalid` failure about `subject`.
+Duration parseDuration(const QString& text, const QString& subject);
 
 } // namespace chargeonce

@@ -81,11 +81,11 @@ std::vector<Marker> Shop::markersFor(const std::vector<Charge>& charges) {
                              [this](const Row& row) { return m_layout.readMarker(row); });
 }
 
-std::vector<Order> Shop::recentOrders(int limit, std::optional<OrderState> state) {
+std::vector<Order> Shop::recentOrders(int limit, std::optional<OrderState> state, bool needsReference) {
     const OrdersTable& table = m_layout.orders();
-    QString condition = fill("%1 IS NOT NULL", table.reference.quoted);
+    QString condition = needsReference ? fill("%1 IS NOT NULL", table.reference.quoted) : "1 = 1";
     Values values;
-    if (table.reference.column.type == ColumnType::Text) {
+    if (needsReference && table.reference.column.type == ColumnType::Text) {
         condition += fill(" AND %1 <> ''", table.reference.quoted);
     }
     if (state) {

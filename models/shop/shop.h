@@ -23,8 +23,9 @@ public:
 
     /// Those past the given id, which the primary key finds at once. Only for integer ids.
     std::vector<Order> newerOrdersByEmail(const Email& email, const OrderId& after);
-    /// The newest orders that have a reference.
-    std::vector<Order> recentOrders(int limit, std::optional<OrderState> state = std::nullopt);
+    /// The newest orders; unless told otherwise, only those that have a reference.
+    std::vector<Order> recentOrders(int limit, std::optional<OrderState> state = std::nullopt,
+                                    bool needsReference = true);
     /// Locks the orders, in id order, until the caller's transaction ends, and gives them as they are then.
     /// With `Skip`, those that are locked elsewhere are left out.
     std::vector<Order> lockOrders(const std::vector<OrderId>& ids, IfLocked ifLocked = IfLocked::Wait);
