@@ -25,7 +25,7 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow=local -Werror -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR})
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets Charts Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Network Widgets Charts Svg Test)
 find_package(PkgConfig REQUIRED)
 
 # CMake 3.25 does not run moc again for a source that is new to a target.

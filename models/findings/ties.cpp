@@ -24,6 +24,10 @@ std::vector<const Order*> Sale::ordersIn(OrderState state) const {
     return filtered(orders, [state](const Order* order) { return order->state == state; });
 }
 
+std::vector<const Order*> Sale::notCancelled() const {
+    return filtered(orders, [](const Order* order) { return order->state != OrderState::Cancelled; });
+}
+
 std::vector<const Charge*> Sale::paid() const {
     return filtered(charges, std::mem_fn(&Charge::tookMoney));
 }

@@ -11,6 +11,7 @@ struct Sale {
     std::vector<const Charge*> charges; ///< One that an order names first, then the earliest paid.
 
     std::vector<const Order*> ordersIn(OrderState state) const;
+    std::vector<const Order*> notCancelled() const;
     std::vector<const Charge*> paid() const;
     std::vector<const Charge*> holding() const;
 };

@@ -1,6 +1,7 @@
 #include "models/keys/key_alerts.h"
 
 #include "models/core/collections.h"
+#include "models/findings/operational_alerts.h"
 #include "models/keys/key_count_store.h"
 #include "models/keys/key_release.h"
 #include "models/keys/open_key_store.h"
@@ -19,33 +20,6 @@ constexpr std::int64_t fewestRepeats = 20;
 constexpr std::int64_t fewestUsualRequests = 20;
 constexpr double smallestJump = 0.2;
 constexpr auto everyRoute = "*";
-
-using AlertsByAnchor = std::map<QString, Alert>;
-
-AlertsByAnchor unclosedAlerts(Session& session, FindingKind kind) {
-    using enum AlertState;
-    AlertsByAnchor alerts;
-    for (Alert& alert :
-         session.alerts()
-             .list({.states = {New, Acknowledged, Dismissed}, .kind = kind}, {.limit = 100'000})
-             .rows) {
-        const QString anchor = alert.finding.anchor;
-        alerts[anchor] = std::move(alert);
-    }
-    return alerts;
-}
-
-/// Writes only what differs, so that a quiet check wakes no page.
-void settle(Session& session, AlertsByAnchor stored, const std::vector<Finding>& findings) {
-    std::vector<Finding> changed;
-    for (const Finding& finding : findings) {
-        if (const auto held = stored.extract(finding.anchor); !held || held.mapped().finding != finding) {
-            changed.push_back(finding);
-        }
-    }
-    session.alerts().raise(changed);
-    session.alerts().close(pluck(stored, [](const auto& gone) { return gone.second.id; }));
-}
 
 Finding stuckFinding(const KeyRecord& key) {
     return {.kind = FindingKind::StuckKey,
@@ -77,7 +51,6 @@ std::vector<KeyRecord> stuckKeys(Session& session, Moment now) {
 }
 
 void checkStuckKeys(Session& session, Moment now, KeyCheck& check) {
-    // Read first: an alert that another process raises meanwhile is then not ours to close.
     const AlertsByAnchor stored = unclosedAlerts(session, FindingKind::StuckKey);
     const auto stuck = attempt([&] { return stuckKeys(session, now); });
     if (!stuck) {
@@ -97,7 +70,7 @@ void checkStuckKeys(Session& session, Moment now, KeyCheck& check) {
             fill("Beyond the oldest, %1 without an alert. They are among the pending keys.",
                  counted(std::ssize(*stuck) - std::ssize(findings), "stuck key")));
     }
-    settle(session, stored, findings);
+    settleAlerts(session, stored, findings);
 }
 
 /// A retry that is turned away is a retry too.
@@ -180,7 +153,7 @@ void checkStorms(Session& session, Moment now) {
     if (findings.empty() && spread) {
         findings.push_back(*spread);
     }
-    settle(session, stored, findings);
+    settleAlerts(session, stored, findings);
 }
 
 } // namespace

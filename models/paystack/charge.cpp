@@ -67,9 +67,7 @@ QString Charge::statusLabel() const {
     if (refunds.empty()) {
         return "Reversed";
     }
-    const bool isUnderWay = std::ranges::any_of(
-        refunds, [](const Refund& refund) { return !refund.hasFailed() && !refund.isProcessed(); });
-    return isUnderWay ? "Refund under way" : "Refunded";
+    return std::ranges::any_of(refunds, &Refund::isUnfinished) ? "Refund under way" : "Refunded";
 }
 
 QString Charge::paymentMethod() const {

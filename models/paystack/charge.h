@@ -20,6 +20,7 @@ struct Refund {
 
     bool hasFailed() const { return status == u"failed"; }
     bool isProcessed() const { return status == u"processed"; }
+    bool isUnfinished() const { return !hasFailed() && !isProcessed(); }
     friend bool operator==(const Refund&, const Refund&) = default;
 };
 
