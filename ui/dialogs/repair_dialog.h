@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/fulfillment/repair.h"
+#include "models/fulfillment/repair_kind.h"
 #include "ui/dialogs/change_dialog.h"
-#include "ui/dialogs/repair_kind.h"
 
 namespace chargeonce {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "models/findings/alert_store.h"
+#include "models/fulfillment/repair_kind.h"
 #include "models/keys/key_record.h"
 #include "models/webhooks/inbox_record.h"
-#include "ui/dialogs/repair_kind.h"
 
 #include <QWidget>
 
