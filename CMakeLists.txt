@@ -50,6 +50,7 @@ set(CHARGEONCE_COMMON_HEADERS <QDateTime> <QJsonArray> <QJsonDocument> <QJsonObj
 add_subdirectory(models)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(packaging)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

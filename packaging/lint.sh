@@ -34,7 +34,7 @@ prepare_tidy() {
 
 status=0
 matching '\.(cpp|h)$' | xargs -r clang-format-19 --dry-run --Werror || status=1
-matching '\.sh$|^\.ci/run$' | xargs -r shellcheck || status=1
+matching '\.(ba)?sh$|^\.ci/run$|^packaging/deb/p' | xargs -r shellcheck || status=1
 # Debian's own Node.js knows where Debian keeps ESLint's modules; another build must be told.
 matching '\.js$' | NODE_PATH=/usr/share/nodejs xargs -r eslint --format unix || status=1
 if [[ -n $(matching '\.cpp$') ]]; then

@@ -56,6 +56,7 @@ int main(int argc, char** argv) {
 
     const QApplication application(argc, argv);
     QApplication::setApplicationName("ChargeOnce");
+    QApplication::setDesktopFileName("org.chargeonce.ChargeOnce");
     theme::apply(theme::savedAppearance());
     Console console;
     if (parser.isSet("demo")) {
