@@ -71,6 +71,7 @@ public:
         Workspace(m_shop.connection()).prepare(m_setup.profile.paystack.mode);
         Transaction history(m_shop.connection());
         playPastSales(m_customers, m_startedAt);
+        playPastPayouts(m_paystack, m_startedAt);
         playPastBrowsing(m_storefront, m_startedAt);
         m_storefront.endHistory(m_startedAt);
         history.commit();

@@ -6,6 +6,7 @@ namespace {
 using std::chrono::days;
 
 constexpr Duration salesHistory = days(30);
+
 constexpr double salesPerMinute = 0.068;
 constexpr double cartRequestsPerMinute = 1.2;
 
@@ -17,6 +18,13 @@ double busyness(Moment at) {
     const Moment local = at + 1h;
     const auto day = std::chrono::floor<days>(local);
     return byHour.at((local - day) / 1h) * fromSunday.at(std::chrono::weekday(day).c_encoding());
+}
+
+/// Ordinary sales go back to before last month, so that it is whole and can be closed.
+Moment firstSale(Moment now) {
+    const std::chrono::year_month_day today(std::chrono::floor<days>(now));
+    const std::chrono::sys_days lastMonth((today.year() / today.month() - std::chrono::months(1)) / 1);
+    return lastMonth - days(3);
 }
 
 /// A story that happens a few times in the month.
@@ -70,7 +78,7 @@ constexpr auto examples = std::to_array<Example>({
 void playPastSales(Customers& customers, Moment now) {
     Dice dice(3);
     std::vector<Visit> visits;
-    for (Moment minute = now - salesHistory; minute + 1min < now - shortStoryLength; minute += 1min) {
+    for (Moment minute = firstSale(now); minute + 1min < now - shortStoryLength; minute += 1min) {
         if (dice.chance(salesPerMinute * busyness(minute))) {
             visits.push_back(customers.ordinaryVisit(minute + dice.between(0s, 1min)));
         }
@@ -88,6 +96,16 @@ void playPastSales(Customers& customers, Moment now) {
     std::ranges::sort(visits, std::less(), &Visit::at);
     for (const Visit& visit : visits) {
         customers.play(visit);
+    }
+}
+
+void playPastPayouts(SimulatedPaystack& paystack, Moment now) {
+    constexpr Duration lagosOffset = 1h;
+    constexpr Duration reachesBank = 9h;
+    for (auto day = std::chrono::ceil<days>(firstSale(now)); day <= now; day += days(1)) {
+        if (std::chrono::weekday(day).iso_encoding() <= 5) {
+            paystack.settle(day - lagosOffset, day, day + reachesBank <= now ? "success" : "processing");
+        }
     }
 }
 

@@ -153,6 +153,19 @@ ServerResponse listReturns(const ListQuery& query, const ChargeLedger& ledger, c
         message, found, [&](const Return& item) { return write(item, *ledger.find(item.transaction)); });
 }
 
+ServerResponse listSettlements(const ListQuery& query, const PayoutBook& payouts) {
+    return query.numberedPage("Settlements retrieved", payouts.between(query.from(), query.to()),
+                              json::settlement);
+}
+
+ServerResponse listSettledCharges(const ListQuery& query, ChargeLedger& ledger, const QByteArray& id) {
+    const auto* charges = ledger.payouts().chargesIn(SettlementId{id.toULongLong()});
+    return charges ? query.numberedPage(
+                         "Transactions retrieved", *charges,
+                         [&](TransactionId charge) { return json::transaction(*ledger.find(charge)); })
+                   : paystackError(404, "Settlement not found", "not_found");
+}
+
 ServerResponse showTransaction(const Charge* charge, const QString& message, int statusIfUnknown) {
     return charge
                ? success(message, json::transaction(*charge))
@@ -218,6 +231,12 @@ ServerResponse route(const ServerRequest& request, ChargeLedger& ledger, const A
     }
     if (whole == "GET /dispute") {
         return listReturns(query, ledger, "Disputes retrieved", &Charge::disputes, json::dispute);
+    }
+    if (whole == "GET /settlement") {
+        return listSettlements(query, ledger.payouts());
+    }
+    if (parent.startsWith("GET /settlement/") && name == u"transactions") {
+        return listSettledCharges(query, ledger, parent.split('/').last());
     }
     if (whole == "POST /transaction/initialize") {
         return initialize(request.body, ledger, settings.isLive);

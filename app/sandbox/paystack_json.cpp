@@ -128,6 +128,22 @@ QByteArray transaction(const Charge& charge) {
                    {"requested_amount", number(charge.requestedMinor)}});
 }
 
+QByteArray settlement(const Settlement& settlement) {
+    const std::int64_t deductions = settlement.deductions.minor;
+    return object({{"id", identifier(settlement.id)},
+                   {"domain", string(settlement.isLive ? "live" : "test")},
+                   {"status", string(settlement.status)},
+                   {"currency", string(settlement.paidOut.currency.code())},
+                   {"total_amount", number((settlement.processed - settlement.fees).minor)},
+                   {"effective_amount", number(settlement.paidOut.minor)},
+                   {"total_fees", number(settlement.fees.minor)},
+                   {"total_processed", number(settlement.processed.minor)},
+                   {"deductions", deductions == 0 ? "null" : number(deductions)},
+                   {"settlement_date", timestamp(settlement.settledAt)},
+                   {"settled_by", "null"},
+                   {"createdAt", timestamp(settlement.settledAt)}});
+}
+
 QByteArray refund(const Refund& refund, const Charge& charge) {
     return object({{"id", identifier(refund.id)},
                    {"domain", domain(charge)},

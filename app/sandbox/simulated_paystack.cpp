@@ -60,6 +60,17 @@ void SimulatedPaystack::dropReplies(int posts) {
     m_repliesToDrop = posts;
 }
 
+std::vector<Settlement> SimulatedPaystack::settle(Moment cutoff, Moment at, const QString& status) {
+    const std::scoped_lock lock(m_mutex);
+    return m_ledger.payouts().settle(m_ledger, cutoff,
+                                     {.status = status, .settledAt = at, .isLive = m_api.isLive});
+}
+
+void SimulatedPaystack::restate(const Settlement& settlement) {
+    const std::scoped_lock lock(m_mutex);
+    m_ledger.payouts().restate(settlement);
+}
+
 void SimulatedPaystack::setOutage(bool isDown) {
     const std::scoped_lock lock(m_mutex);
     m_isDown = isDown;

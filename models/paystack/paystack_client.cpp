@@ -166,29 +166,42 @@ HttpResponse PaystackClient::getPage(const QString& path, Query query) {
         response = get(Endpoint::General, path, query);
         m_pageSize = response.status == 200 ? safePageSize : m_pageSize;
     }
+    if ((response.status == 403 || response.status == 404) && path.startsWith("/settlement")) {
+        throw Failure(FailureKind::Refused, fill("Paystack answered HTTP %1 when asked for settlements. If "
+                                                 "the key is restricted, give it read access to them.",
+                                                 response.status));
+    }
     if (response.status != 200) {
         failOn(response, m_key);
     }
     return response;
 }
 
-template <class Parse>
-auto PaystackClient::listAll(const QString& path, const Query& query, Parse parse) {
-    decltype(parse({}).records) records;
+template <class Parse, class OnPage>
+void PaystackClient::forEachPage(const QString& path, const Query& query, Parse parse, const OnPage& onPage) {
+    decltype(parse({}).records) previous;
     for (std::int64_t page = 1;; ++page) {
         Query paged = query;
         paged.emplace_back("page", toText(page));
-        const auto reply = parse(getPage(path, paged).body);
+        auto reply = parse(getPage(path, paged).body);
         const bool repeats =
-            !reply.records.empty() && !records.empty() && reply.records.back() == records.back();
+            !reply.records.empty() && !previous.empty() && reply.records.back() == previous.back();
         if (reply.records.empty() || (repeats && !reply.paging.pageCount)) {
-            return records;
+            return;
         }
-        records.insert(records.end(), reply.records.begin(), reply.records.end());
+        onPage(reply.records);
         if (reply.paging.pageCount && page >= *reply.paging.pageCount) {
-            return records;
+            return;
         }
+        previous = std::move(reply.records);
     }
+}
+
+template <class Parse>
+auto PaystackClient::listAll(const QString& path, const Query& query, Parse parse) {
+    decltype(parse({}).records) records;
+    forEachPage(path, query, parse, [&](const auto& page) { append(records, page); });
+    return records;
 }
 
 void PaystackClient::requireOwnMode(const Charge& charge) const {
@@ -277,6 +290,24 @@ std::vector<Refund> PaystackClient::listRefunds(Moment since) {
 
 std::vector<Dispute> PaystackClient::listDisputes(Moment since) {
     return listAll("/dispute", {{"from", isoText(since)}}, parseDisputeList);
+}
+
+std::vector<Settlement> PaystackClient::listSettlements(Moment since) {
+    // A subaccount's payouts go to someone else's bank.
+    return distinct(
+        listAll("/settlement", {{"from", isoText(since)}, {"subaccount", "none"}}, parseSettlementList),
+        &Settlement::id);
+}
+
+void PaystackClient::readSettledCharges(SettlementId id,
+                                        const std::function<void(const std::vector<Charge>&)>& onPage) {
+    forEachPage(fill("/settlement/%1/transactions", id), {}, parseChargeList,
+                [&](const std::vector<Charge>& charges) {
+                    for (const Charge& charge : charges) {
+                        requireOwnMode(charge);
+                    }
+                    onPage(charges);
+                });
 }
 
 void PaystackClient::addReturns(Charge& charge) {

@@ -5,6 +5,7 @@
 #include <simdjson.h>
 
 #include <charconv>
+#include <map>
 
 namespace chargeonce {
 namespace {
@@ -274,6 +275,46 @@ Dispute readDispute(json::value object) {
     return dispute;
 }
 
+Settlement readSettlement(json::value object) {
+    Settlement settlement;
+    std::optional<SettlementId> id;
+    std::optional<Currency> currency;
+    std::optional<Moment> settledAt;
+    std::optional<Moment> createdAt;
+    std::map<std::string_view, std::optional<std::int64_t>> amounts;
+    forEachMember(object, [&](std::string_view name, json::value member) {
+        if (name == "id") {
+            id = idOf<SettlementId>(member);
+        } else if (name == "status") {
+            settlement.status = text(member);
+        } else if (name == "domain") {
+            settlement.isLive = scalar(member) == "live";
+        } else if (name == "currency") {
+            currency = Currency::parse(scalar(member));
+        } else if (name == "settlement_date") {
+            readMoment(member, settledAt);
+        } else if (name == "created_at" || name == "createdAt") {
+            readMoment(member, createdAt);
+        } else {
+            amounts[name] = parseMinorUnits(scalar(member), AmountUnit::Minor);
+        }
+    });
+    const auto money = [&](std::optional<std::int64_t> minor) {
+        return Money{required(minor, "a settlement lacks an amount"),
+                     required(currency, "a settlement has no currency")};
+    };
+    settlement.id = required(id, "a settlement has no id");
+    settlement.settledAt = required(settledAt ? settledAt : createdAt, "a settlement has no date");
+    settlement.processed = money(amounts["total_processed"]);
+    settlement.fees = money(amounts["total_fees"]);
+    const Money beforeDeductions = money(amounts["total_amount"]);
+    settlement.paidOut = money(amounts["effective_amount"].value_or(beforeDeductions.minor));
+    // Paystack's samples only ever show null here, so neither its sign nor its shape is relied on.
+    settlement.deductions = amounts["deductions"] ? money(std::abs(*amounts["deductions"]))
+                                                  : beforeDeductions - settlement.paidOut;
+    return settlement;
+}
+
 Paging readPaging(json::value meta) {
     Paging paging;
     forEachMember(meta, [&](auto name, auto member) {
@@ -329,6 +370,10 @@ ListReply<QByteArray> parseObjectList(const QByteArray& body) {
     return parseList<QByteArray>(body, [](json::value record) {
         return QByteArrayView(record.get_object().value().raw_json().value()).toByteArray();
     });
+}
+
+ListReply<Settlement> parseSettlementList(const QByteArray& body) {
+    return parseList(body, readSettlement);
 }
 
 Charge parseCharge(const QByteArray& object) {

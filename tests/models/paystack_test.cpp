@@ -306,6 +306,16 @@ private slots:
         }
         QCOMPARE(parseChargeList(reply("transactions-list")).paging.nextCursor,
                  "dW5kZWZpbmVkOjQwMTM3MDk2MzU=");
+        const auto settlements = parseSettlementList(reply("settlements-list")).records;
+        QCOMPARE(settlements.size(), 15);
+        for (const Settlement& settlement : settlements) {
+            QCOMPARE(settlement.paidOut, settlement.processed - settlement.fees - settlement.deductions);
+        }
+        const Charge settled = parseChargeList(reply("settlements-transactions")).records.at(0);
+        QCOMPARE(settlements.at(1).id, SettlementId{2856168});
+        QCOMPARE(settlements.at(1).paidOut.minor, settled.amount.minor - *settled.feesMinor);
+        QCOMPARE(isoText(settlements.at(1).settledAt), "2022-09-02T00:00:00.000Z");
+        QVERIFY(settlements.at(1).isPaid() && !settlements.at(7).isPaid());
         QCOMPARE(parseRefundList(reply("refunds-list")).records.at(0).transaction, TransactionId{1641});
         QCOMPARE(parseDisputeList(reply("disputes-list")).records.at(0).transaction, TransactionId{5991760});
         QCOMPARE(parseError(contentOf(folder.filePath("error-sample.json")))->code, "missing_params");

@@ -1,0 +1,200 @@
+#include "models/core/collections.h"
+#include "models/session/session.h"
+#include "models/settlements/settlement_store.h"
+
+#include <ranges>
+
+namespace chargeonce {
+namespace {
+
+/// Each charge with its latest payout, if it has one.
+constexpr auto chargesWithPayouts =
+    "@charges c LEFT JOIN @settled_charges s ON s.charge_id = c.id AND s.settlement_id = "
+    "(SELECT max(latest.settlement_id) FROM @settled_charges latest WHERE latest.charge_id = c.id)";
+constexpr auto paidAt = "coalesce(c.paid_at, c.created_at)";
+
+QString paidInPeriod() {
+    return fill("c.took_money = 1 AND %1 >= ? AND %1 < ?", paidAt);
+}
+
+SettlementTotal& totalOf(std::map<Currency, SettlementTotal>& totals, Currency currency) {
+    if (const auto found = totals.find(currency); found != totals.end()) {
+        return found->second;
+    }
+    const Money none{0, currency};
+    return totals[currency] = {.currency = currency,
+                               .settled = none,
+                               .toSettle = none,
+                               .reversed = none,
+                               .paidOut = none,
+                               .deductions = none};
+}
+
+QStringList problemsOf(const Payout& payout, std::int64_t alteredCharges) {
+    const Settlement& settlement = payout.settlement;
+    QStringList problems;
+    if (payout.gross != settlement.processed) {
+        problems.append(fill("Its transactions come to %1, and Paystack says that it processed %2.",
+                             payout.gross, settlement.processed));
+    }
+    if (payout.fees != settlement.fees) {
+        problems.append(
+            fill("Its transactions' fees come to %1, and Paystack kept %2.", payout.fees, settlement.fees));
+    }
+    if (const Money due = settlement.processed - settlement.fees - settlement.deductions;
+        due != settlement.paidOut) {
+        problems.append(
+            fill("After fees and deductions %1 was due, and Paystack paid out %2.", due, settlement.paidOut));
+    }
+    if (alteredCharges > 0) {
+        problems.append(fill("It has %1 with another amount or fee than in Paystack's transaction list.",
+                             counted(alteredCharges, "charge")));
+    }
+    return problems;
+}
+
+struct Carrier {
+    Payout payout;
+    std::int64_t chargesOfPeriod = 0;
+    std::int64_t alteredCharges = 0;
+};
+
+void addCharges(Session& session, Period period, std::map<SettlementId, Carrier>& carriers,
+                std::map<Currency, SettlementTotal>& totals) {
+    const Workspace workspace = session.workspace();
+    const Matcher& matcher = session.matcher();
+    const bool sharesAccount = !session.profile().matching.ignoredReferences.isEmpty();
+    workspace.connection().query(
+        workspace.sql(fill("SELECT c.currency, c.amount, coalesce(c.fees, 0), c.status, s.settlement_id, "
+                           "s.amount, s.fees, c.reference FROM %1 WHERE %2",
+                           chargesWithPayouts, paidInPeriod())),
+        {period.from, period.to}, [&](const Row& row) {
+            if (sharesAccount && matcher.belongsToAnotherShop(Reference(row.text(7)))) {
+                return;
+            }
+            SettlementTotal& total = totalOf(totals, Currency::parse(row.view(0)).value_or(Currency()));
+            const Money net{row.integer(1) - row.integer(2), total.currency};
+            const auto found =
+                row.isNull(4) ? carriers.end() : carriers.find(static_cast<SettlementId>(row.integer(4)));
+            if (found != carriers.end()) {
+                Carrier& carrier = found->second;
+                ++carrier.chargesOfPeriod;
+                const bool isSame = row.integer(5) == row.integer(1) && row.integer(6) == row.integer(2) &&
+                                    carrier.payout.ofPeriod.currency == net.currency;
+                carrier.alteredCharges += isSame ? 0 : 1;
+                carrier.payout.ofPeriod.minor += row.integer(5) - row.integer(6);
+            }
+            if (found != carriers.end() && found->second.payout.settlement.isPaid()) {
+                total.settled = total.settled + net;
+                ++total.settledCharges;
+            } else if (row.isNull(4) && row.view(3) == "reversed") {
+                total.reversed = total.reversed + net;
+                ++total.reversedCharges;
+            } else {
+                total.toSettle = total.toSettle + net;
+                ++total.toSettleCharges;
+            }
+        });
+}
+
+SettlementReview coverageOf(SettlementStore& store, Period period, Mode mode,
+                            const std::vector<SettlementStore::Stored>& stored) {
+    if (mode == Mode::Test && stored.empty()) {
+        return {.coverage = SettlementCoverage::NoneInTestMode,
+                .note = "Paystack makes no settlements in test mode, so there are none to check."};
+    }
+    if (const QString denial = store.denial(); !denial.isEmpty()) {
+        return {.coverage = SettlementCoverage::Denied, .note = "Settlements were not checked. " + denial};
+    }
+    const auto copied = store.coverage();
+    if (!copied || copied->from > period.from - payoutDateSlack ||
+        contains(stored, false, &SettlementStore::Stored::hasAllCharges)) {
+        return {.note = "Settlements were not checked: this period's have not been copied from Paystack."};
+    }
+    return {.coverage = SettlementCoverage::Checked, .copiedAt = copied->to};
+}
+
+/// Takes a row of id, reference, amount, fees, time paid and payout.
+auto readerOf(Currency currency) {
+    return [currency](const Row& row) {
+        return SettledCharge{static_cast<TransactionId>(row.integer(0)),
+                             Reference(row.text(1)),
+                             {row.integer(2), currency},
+                             {row.integer(3), currency},
+                             row.moment(4),
+                             row.isNull(5) ? std::nullopt
+                                           : std::optional(static_cast<SettlementId>(row.integer(5)))};
+    };
+}
+
+} // namespace
+
+const SettlementTotal* SettlementReview::totalIn(Currency currency) const {
+    const auto found = std::ranges::find(totals, currency, &SettlementTotal::currency);
+    return found == totals.end() ? nullptr : &*found;
+}
+
+SettlementReview reviewSettlements(Session& session, Period period) {
+    SettlementStore store(session.workspace());
+    const auto stored = store.since(period.from - payoutDateSlack);
+    SettlementReview review = coverageOf(store, period, session.profile().paystack.mode, stored);
+    if (review.coverage != SettlementCoverage::Checked) {
+        return review;
+    }
+    std::map<SettlementId, Carrier> carriers;
+    for (const SettlementStore::Stored& one : stored) {
+        carriers[one.payout.settlement.id].payout = one.payout;
+    }
+    std::map<Currency, SettlementTotal> totals;
+    addCharges(session, period, carriers, totals);
+    for (const SettlementStore::Stored& one : stored) {
+        const Settlement& settlement = one.payout.settlement;
+        Carrier& carrier = carriers.at(settlement.id);
+        const bool isDatedInPeriod = period.contains(settlement.settledAt);
+        if (isDatedInPeriod && settlement.isPaid()) {
+            SettlementTotal& total = totalOf(totals, settlement.paidOut.currency);
+            total.paidOut = total.paidOut + settlement.paidOut;
+            total.deductions = total.deductions + settlement.deductions;
+        }
+        if (isDatedInPeriod || carrier.chargesOfPeriod > 0) {
+            carrier.payout.problems = problemsOf(carrier.payout, carrier.alteredCharges);
+            review.payouts.push_back(std::move(carrier.payout));
+        }
+    }
+    std::ranges::copy(totals | std::views::values, std::back_inserter(review.totals));
+    return review;
+}
+
+Page<SettledCharge> listPayoutCharges(Session& session, const Settlement& settlement,
+                                      const PageRequest& request) {
+    const Workspace workspace = session.workspace();
+    Connection::Listing listing{.columns = "charge_id, reference, amount, fees, paid_at, settlement_id",
+                                .table = workspace.sql("@settled_charges"),
+                                .sortKey = "paid_at",
+                                .tieBreak = "charge_id"};
+    listing.where("settlement_id = ?", {valueOf(settlement.id)});
+    return workspace.connection().page(listing, request, readerOf(settlement.paidOut.currency));
+}
+
+Page<SettledCharge> listChargesByStanding(Session& session, Period period, Currency currency,
+                                          SettlementStanding standing, const PageRequest& request) {
+    const Workspace workspace = session.workspace();
+    Connection::Listing listing{
+        .columns = fill("c.id, c.reference, c.amount, coalesce(c.fees, 0), %1, s.settlement_id", paidAt),
+        .table =
+            workspace.sql(fill("%1 LEFT JOIN @settlements p ON p.id = s.settlement_id", chargesWithPayouts)),
+        .sortKey = "c.created_at",
+        .tieBreak = "c.id"};
+    listing.where(paidInPeriod(), {period.from, period.to});
+    listing.where("c.created_at < ? AND c.currency = ?", {period.to + payoutDateSlack, currency.code()});
+    listing.where("CASE WHEN p.status = 'success' THEN 'settled' WHEN p.id IS NULL AND c.status = 'reversed' "
+                  "THEN 'reversed' ELSE 'to_settle' END = ?",
+                  {codeOf(standing)});
+    auto page = workspace.connection().page(listing, request, readerOf(currency));
+    std::erase_if(page.rows, [&](const SettledCharge& charge) {
+        return session.matcher().belongsToAnotherShop(charge.reference);
+    });
+    return page;
+}
+
+} // namespace chargeonce
