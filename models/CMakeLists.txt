@@ -12,7 +12,7 @@ find_library(Haru hpdf REQUIRED)
 find_library(Hiredis hiredis REQUIRED)
 find_library(XlsxWriter xlsxwriter REQUIRED)
 find_path(PdfFonts DejaVuSans-Bold.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu TTF REQUIRED)
-pkg_check_modules(Sheets REQUIRED IMPORTED_TARGET liborcus-0.17 minizip)
+pkg_check_modules(Minizip REQUIRED IMPORTED_TARGET minizip)
 pkg_check_modules(MariaDB REQUIRED IMPORTED_TARGET libmariadb)
 
 chargeonce_sources(sources .)
@@ -23,7 +23,7 @@ target_link_libraries(chargeonce_models
   PUBLIC Qt6::Core tl::expected
   PRIVATE Qt6::Network Boost::headers CURL::libcurl OpenSSL::Crypto PkgConfig::MariaDB PostgreSQL::PostgreSQL
           ${Hiredis} Qt6Keychain::Qt6Keychain SQLite::SQLite3 simdjson::simdjson
-          tomlplusplus::tomlplusplus ${Csv} ${Haru} ${XlsxWriter} PkgConfig::Sheets)
+          tomlplusplus::tomlplusplus ${Csv} ${Haru} ${XlsxWriter} PkgConfig::Minizip)
 set_source_files_properties(files/pdf_page.cpp PROPERTIES COMPILE_DEFINITIONS CHARGEONCE_PDF_FONTS="${PdfFonts}")
 
 # One source knows the version, so that a release does not rebuild the rest.

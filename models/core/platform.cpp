@@ -1,9 +1,9 @@
 #include "models/core/platform.h"
 
-#include "models/core/failure.h"
+#include "models/core/private_file.h"
+#include "models/core/text.h"
 
 #include <QDir>
-#include <QSaveFile>
 #include <QStandardPaths>
 
 #include <pwd.h>
@@ -16,11 +16,6 @@ constexpr auto ownerOnly = QFile::ReadOwner | QFile::WriteOwner;
 
 QString ownFolder(QStandardPaths::StandardLocation location) {
     return QStandardPaths::writableLocation(location) + "/chargeonce";
-}
-
-[[noreturn]] void failToWrite(const QFileDevice& file) {
-    throw Failure(FailureKind::Invalid, fill("Cannot write %1: %2. Check the folder's permissions and space.",
-                                             file.fileName(), file.errorString()));
 }
 
 } // namespace
@@ -49,17 +44,15 @@ void createPrivateFile(const QString& path) {
     QDir().mkpath(QFileInfo(path).absolutePath());
     QFile file(path);
     if (!file.open(QFile::WriteOnly | QFile::NewOnly, ownerOnly) && !file.exists()) {
-        failToWrite(file);
+        failToWrite(path, file.errorString());
     }
 }
 
 void writePrivateFile(const QString& path, const QByteArray& content) {
     QDir().mkpath(QFileInfo(path).absolutePath());
-    QSaveFile file(path);
-    if (!file.open(QFile::WriteOnly) || !file.setPermissions(ownerOnly) ||
-        file.write(content) != content.size() || !file.commit()) {
-        failToWrite(file);
-    }
+    PrivateFile file(path);
+    file.write(content);
+    file.commit();
 }
 
 } // namespace chargeonce

@@ -1,5 +1,7 @@
 #include "models/items/keyed_table_model.h"
 
+#include "models/files/file_writer.h"
+
 #include <QRegularExpression>
 #include <QSet>
 
@@ -8,9 +10,7 @@ namespace {
 
 QString asOneField(QString text) {
     static const QRegularExpression separators("[\\t\\r\\n]");
-    static const QRegularExpression formula("^\\s*[=+\\-@\"]");
-    text.replace(separators, " ");
-    return text.contains(formula) ? u'\'' + text : text;
+    return asInertText(text.replace(separators, " "));
 }
 
 } // namespace

@@ -92,9 +92,9 @@ PageReader onceMirrored(const PageReader& reader) {
 } // namespace
 
 std::vector<TableColumn> alertColumns() {
-    return {{"Alert", 0, Strong},
+    return {{"Alert", 0, Strong, "About"},
             {"Severity", 104, Plain, {}, SortBy::Usual},
-            {"Amount", 124, Figure, {}, SortBy::Amount}};
+            {"Amount", 124, Figure, "Happened", SortBy::Amount}};
 }
 
 QString alertKey(AlertId id) {

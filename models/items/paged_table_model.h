@@ -27,6 +27,8 @@ public:
     void slideDown();
     void slideUp();
 
+    const PageReader& reader() const { return m_reader; }
+    const Setup& setup() const { return m_workers.setup(); }
     bool hasRowsAbove() const { return !m_above.empty(); }
     bool hasRowsBelow() const { return !m_pages.empty() && m_pages.back().page.next; }
     /// A sparse filter can give an empty page with more below; reading on by itself could scan everything.

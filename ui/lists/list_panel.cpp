@@ -26,10 +26,12 @@ ListPanel::ListPanel(Workers& workers, std::vector<TableColumn> columns, const Q
     footerRow->addWidget(m_count, 1);
     footerRow->addWidget(m_more);
     footerRow->addWidget(m_toTop);
+    footerRow->addWidget(m_table->makeExportButton());
 
     QVBoxLayout* column = makeColumn(this, 0);
     column->addWidget(m_stale);
     column->addWidget(m_states, 1);
+    column->addWidget(m_table->exportBar());
     column->addWidget(m_footer);
 
     connect(m_model, &PagedTableModel::updated, this, [this] {

@@ -1,6 +1,8 @@
 #include "ui/lists/record_table.h"
 
 #include "ui/lists/cell_delegate.h"
+#include "ui/lists/export_bar.h"
+#include "ui/widgets/controls.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -8,11 +10,12 @@
 #include <QKeyEvent>
 #include <QMenu>
 #include <QScrollBar>
+#include <QShortcut>
 
 namespace chargeonce {
 
 RecordTable::RecordTable(KeyedTableModel& model, const QString& name, int rowHeight)
-    : m_model(model), m_clock(startTimer(1s)) {
+    : m_model(model), m_export(new ExportBar(model, this)), m_clock(startTimer(1s)) {
     setObjectName(name);
     setModel(&model);
     setItemDelegate(new CellDelegate(model, this));
@@ -34,6 +37,45 @@ RecordTable::RecordTable(KeyedTableModel& model, const QString& name, int rowHei
     }
     connect(&model, &KeyedTableModel::aboutToUpdate, this, &RecordTable::notePlace);
     connect(&model, &KeyedTableModel::updated, this, &RecordTable::restorePlace);
+    connect(m_export, &ExportBar::changed, this, &RecordTable::placeExportBar);
+    const auto* shortcut = new QShortcut(QKeySequence("Ctrl+E"), this, this, &RecordTable::exportList);
+    // With several lists in view, it means the one that has the focus.
+    connect(shortcut, &QShortcut::activatedAmbiguously, this, [this] {
+        auto* focused = qobject_cast<RecordTable*>(QApplication::focusWidget());
+        (focused != nullptr ? focused : this)->exportList();
+    });
+}
+
+QPushButton* RecordTable::makeExportButton() {
+    QPushButton* button = makeButton("Export", "exportList", ButtonKind::Quiet, "download");
+    button->setToolTip("Save the whole list as XLSX, CSV or JSON (Ctrl+E)");
+    connect(button, &QPushButton::clicked, this, &RecordTable::exportList);
+    const auto followRows = [this, button] { button->setEnabled(m_model.rowCount() > 0); };
+    connect(&m_model, &KeyedTableModel::updated, button, followRows);
+    followRows();
+    return button;
+}
+
+QWidget* RecordTable::exportBar() const {
+    return m_export;
+}
+
+void RecordTable::exportList() {
+    const QString subject = accessibleName().isEmpty() ? "list" : accessibleName().remove("List of ");
+    m_export->chooseFile(subject.left(1).toUpper() + subject.mid(1));
+}
+
+void RecordTable::placeExportBar() {
+    if (m_export->parentWidget() == this && !m_export->isHidden()) {
+        const int barHeight = m_export->heightForWidth(width());
+        m_export->setGeometry(0, height() - barHeight, width(), barHeight);
+        m_export->raise();
+    }
+}
+
+void RecordTable::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    placeExportBar();
 }
 
 void RecordTable::offerSorting() {
@@ -149,6 +191,7 @@ void RecordTable::contextMenuEvent(QContextMenuEvent* event) {
         }
         ++column;
     }
+    menu->addAction("Export the whole list…\tCtrl+E", this, &RecordTable::exportList);
     menu->popup(event->globalPos());
 }
 

@@ -4,7 +4,11 @@
 
 #include <QTableView>
 
+class QPushButton;
+
 namespace chargeonce {
+
+class ExportBar;
 
 /// The table of every list. Through live updates it holds its place and the row that the person chose.
 class RecordTable : public QTableView {
@@ -20,6 +24,11 @@ public:
     /// Whether the first row has others above it that are not loaded, and so is a place to hold.
     void setMidList(bool isMidList) { m_isMidList = isMidList; }
 
+    /// Does what Ctrl+E does: writes the whole list to a file, under its accessible name.
+    QPushButton* makeExportButton();
+    /// It lies over the table's last rows, unless a layout is given it.
+    QWidget* exportBar() const;
+
 signals:
     /// Also when an update may have changed the chosen row, but not when it took the row away.
     void rowChosen(const chargeonce::TableRow& row);
@@ -32,6 +41,7 @@ protected:
     void contextMenuEvent(QContextMenuEvent* event) override;
     void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
     void timerEvent(QTimerEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void offerSorting();
@@ -39,8 +49,11 @@ private:
     void notePlace();
     void restorePlace();
     void copyRows() const;
+    void exportList();
+    void placeExportBar();
 
     KeyedTableModel& m_model;
+    ExportBar* m_export;
     std::optional<QString> m_chosenKey;
     std::optional<QString> m_topKey;
     int m_topOffset = 0;

@@ -60,6 +60,7 @@ QWidget* VerifyPage::makeInputColumn() {
     buttons->addWidget(m_start);
     buttons->addWidget(m_cancel);
     buttons->addWidget(m_summary, 1);
+    buttons->addWidget(m_table->makeExportButton());
     QVBoxLayout* form = makeColumn(nullptr, theme::gap, theme::padding);
     form->setContentsMargins(theme::pageMargin, theme::padding, theme::padding, theme::padding);
     form->addWidget(m_input);
@@ -71,6 +72,7 @@ QWidget* VerifyPage::makeInputColumn() {
     QVBoxLayout* column = makeColumn(side, 0);
     column->addLayout(form);
     column->addWidget(m_table, 1);
+    column->addWidget(m_table->exportBar());
     return side;
 }
 
