@@ -84,6 +84,41 @@ std::vector<Command> supportCommands() {
          runAlertConfirmDelivery}};
 }
 
+std::vector<Command> checkCommands() {
+    const QString statuses =
+        "Test mode only. Exits 1 on a flaw, and 3 if a needed step could not be checked.";
+    const QString headers = "Headers may also be put in CHARGEONCE_CHECK_HEADERS, one a line.";
+    return {{"check webhook",
+             "--reference REFERENCE [--url URL] [--wait TIME] [--junit FILE]",
+             0,
+             0,
+             "Test a webhook handler with forged, underpaid and repeated events",
+             {"Needs a paid test charge whose order is open; the order ends up fulfilled.", statuses},
+             runCheckWebhook},
+            {"check keys",
+             "--url URL [--body FILE] [--other-body FILE] [--headers FILE] [--key-life TIME] [--junit FILE]",
+             0,
+             0,
+             "Test an endpoint's Idempotency-Key handling, races included",
+             {"Posts about 110 requests, of which a sound endpoint runs about 10.", headers, statuses},
+             runCheckKeys},
+            {"check checkout",
+             "--url URL [--order ID] [--body FILE] [--headers FILE] [--junit FILE]",
+             0,
+             0,
+             "Test that a double click on Pay opens one checkout",
+             {"Without --body, it posts an open order's id, amount and address with a gateway token.",
+              headers, statuses},
+             runCheckCheckout},
+            {"check schema",
+             "[--key-life TIME] [--junit FILE]",
+             0,
+             0,
+             "Look for missing indexes, changing references and short-lived keys",
+             {"Changes nothing.", statuses},
+             runCheckSchema}};
+}
+
 std::vector<Command> operatorCommands() {
     return {
         {"keys list",
@@ -157,6 +192,7 @@ bool Command::takes(const QString& option) const {
 const std::vector<Command>& commands() {
     static const std::vector<Command> all = [] {
         auto listed = supportCommands();
+        append(listed, checkCommands());
         append(listed, operatorCommands());
         return listed;
     }();
@@ -174,6 +210,15 @@ const QList<QCommandLineOption>& options() {
         {"route", "Only this method and path, like \"POST /orders\"", "ROUTE"},
         {"search", "Only the rows that match", "TEXT"},
         {"limit", "At most this many rows; by default 50", "N", "50"},
+        {"reference", "A paid test charge whose order is open", "REFERENCE"},
+        {"url", "The endpoint to test; for a webhook, by default webhooks.endpoint", "URL"},
+        {"order", "An open order; by default the newest that has had no checkout", "ID"},
+        {"body", "A file with the body to post", "FILE"},
+        {"other-body", "A file with another valid body; by default one number is changed", "FILE"},
+        {"headers", "A file of \"Name: value\" lines, such as a login", "FILE"},
+        {"key-life", "How long the shop keeps a key, like 30s or 94h; by default the profile's", "TIME"},
+        {"wait", "How long an event may take to change its order; by default 5s", "TIME"},
+        {"junit", "Also write the result to this file, as JUnit XML", "FILE"},
         {"no-gateway", "Send the demo's trade past its gateway"},
         {"trouble", "double_click, lost_webhook, crash_after_marker or retry_storm", "KIND"},
         {"profile", "The shop's profile", "FILE"},

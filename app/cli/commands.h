@@ -27,6 +27,11 @@ void runAlertReopen(Invocation& call, Report& report);
 void runAlertNote(Invocation& call, Report& report);
 void runAlertConfirmDelivery(Invocation& call, Report& report);
 
+void runCheckWebhook(Invocation& call, Report& report);
+void runCheckKeys(Invocation& call, Report& report);
+void runCheckCheckout(Invocation& call, Report& report);
+void runCheckSchema(Invocation& call, Report& report);
+
 void runKeysList(Invocation& call, Report& report);
 void runKeysRelease(Invocation& call, Report& report);
 void runKeysPurge(Invocation& call, Report& report);

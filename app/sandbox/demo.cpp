@@ -76,6 +76,7 @@ public:
         m_storefront.endHistory(m_startedAt);
         history.commit();
         m_gateway.emplace(m_setup);
+        m_setup.profile.gateway.listen = m_gateway->url().authority(); // The console offers it to checks.
         m_guarded.emplace(m_gateway->url(), m_paystack, m_customers);
         for (int sale = 0; sale < openingSales; ++sale) {
             m_guarded->buy(normalEmail(fill("guarded%1@example.com", sale + 1)));
@@ -208,7 +209,7 @@ private:
     const DatabaseUrl m_shopUrl = DatabaseUrl::sqliteFile(usablePath(m_folder) + "/shop.db");
     SimulatedPaystack m_paystack;
     ShopServer m_server{m_shopUrl, m_paystack.key()};
-    const Setup m_setup = writeSetup(m_shopUrl, m_folder.path(), m_paystack, m_server);
+    Setup m_setup = writeSetup(m_shopUrl, m_folder.path(), m_paystack, m_server);
     std::optional<Gateway> m_gateway; ///< Started once the history is written.
     std::atomic<bool> m_isProtected = true;
 

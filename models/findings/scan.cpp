@@ -1,5 +1,6 @@
 #include "models/findings/scan.h"
 
+#include "models/checks/check.h"
 #include "models/core/every_row.h"
 #include "models/findings/coverage.h"
 #include "models/findings/scanner.h"
@@ -47,6 +48,7 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
     }
     updater.catchUp(progress);
     settleInterruptedRepairs(session);
+    settleInterruptedChecks(session);
     Scanner scanner(session, updater);
     scanner.judgeChanges(progress);
     if (!request.offline && !report.paystackFailure) {

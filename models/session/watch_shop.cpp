@@ -1,3 +1,4 @@
+#include "models/checks/check.h"
 #include "models/core/collections.h"
 #include "models/findings/coverage.h"
 #include "models/findings/scanner.h"
@@ -81,6 +82,7 @@ private:
 
     void tidy() {
         settleInterruptedRepairs(m_session);
+        settleInterruptedChecks(m_session);
         m_replicaNote = replicaNote(m_session);
     }
 

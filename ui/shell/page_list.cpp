@@ -1,6 +1,7 @@
 #include "ui/shell/page_list.h"
 
 #include "ui/pages/alerts_page.h"
+#include "ui/pages/checks_page.h"
 #include "ui/pages/keys_page.h"
 #include "ui/pages/lookup_page.h"
 #include "ui/pages/orders_page.h"
@@ -24,7 +25,7 @@ std::vector<PageEntry> pageList() {
         page<OverviewPage>("Overview", "overview"), page<AlertsPage>("Alerts", "bell"),
         page<LookupPage>("Lookup", "search"),       page<OrdersPage>("Orders", "orders"),
         page<WebhooksPage>("Webhooks", "bolt"),     page<KeysPage>("Keys", "key"),
-        page<VerifyPage>("Verify", "shield"),
+        page<VerifyPage>("Verify", "shield"),       page<ChecksPage>("Checks", "flask"),
     };
 }
 

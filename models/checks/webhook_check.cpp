@@ -1,0 +1,281 @@
+#include "models/checks/check_run.h"
+#include "models/checks/flaws.h"
+#include "models/core/collections.h"
+#include "models/findings/rule_parts.h"
+#include "models/fulfillment/repair_steps.h"
+#include "models/items/indented_json.h"
+#include "models/replay/signed_post.h"
+#include "models/session/session.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QRandomGenerator>
+#include <QUuid>
+
+namespace chargeonce {
+namespace {
+
+constexpr Duration effectPoll = 50ms;
+
+/// Far above Paystack's own ids, and still exact in JavaScript.
+TransactionId madeUpId() {
+    constexpr std::uint64_t lowest = 8'000'000'000'000'000;
+    return TransactionId{lowest + QRandomGenerator::global()->generate()};
+}
+
+Credentials madeUpCredentials(const Credentials& real) {
+    const QByteArray noise = QUuid::createUuid().toByteArray(QUuid::Id128);
+    return {.paystackKey = Secret("sk_test_" + noise),
+            .webhookSecret = real.webhookSecret.isEmpty() ? Secret() : Secret("whsec_" + noise)};
+}
+
+QByteArray eventOf(const QByteArray& data) {
+    return R"({"event":"charge.success","data":)" + data + '}';
+}
+
+/// Compact, so that even a handler that reprints the JSON takes its signature.
+QByteArray underpaidEvent(const FreshCase& found, TransactionId id) {
+    QJsonObject data = QJsonDocument::fromJson(found.json).object();
+    data["id"] = static_cast<qint64>(id);
+    data["amount"] = data["requested_amount"] = static_cast<qint64>(found.charge->credited().minor / 2);
+    return eventOf(QJsonDocument(data).toJson(QJsonDocument::Compact));
+}
+
+RepairPlan planCheck(CheckRun& run) {
+    if (run.request.reference.isEmpty()) {
+        throw Failure(FailureKind::Invalid, "Name the reference of a paid test charge whose order is open.");
+    }
+    RepairPlan plan = planRepair(run.session, run.request.reference);
+    const auto refusal = [](const QString& problem) {
+        return Failure(FailureKind::Refused,
+                       problem + " The check needs a paid test charge whose order is open, and whose webhook "
+                                 "the shop has not had. Pay for a test order with the webhook turned off.");
+    };
+    if (!plan.canGoAhead()) {
+        throw refusal(plan.eligibility.explanation);
+    }
+    if (plan.eligibility.due.size() != plan.found.orders.size()) {
+        throw refusal("This payment is shared with an order that is not open.");
+    }
+    if (isRecorded(*plan.found.charge, plan.found.evidence.markers)) {
+        throw refusal("The shop has already recorded this charge's webhook, and would ignore it.");
+    }
+    return plan;
+}
+
+/// The order can be fulfilled only once, so the events that must not fulfill it go first.
+class WebhookCheck {
+public:
+    WebhookCheck(CheckRun& run, QUrl endpoint)
+        : m_run(run), m_shop(run.session.shop()), m_endpoint(std::move(endpoint)), m_plan(planCheck(run)) {}
+
+    void perform() {
+        const HttpRequest forgery =
+            signedPost(m_endpoint, m_event, madeUpCredentials(m_run.session.setup().credentials));
+        const HttpRequest underpayment = signedEvent(underpaidEvent(m_plan.found, m_otherId));
+        m_run.touchedOrders = pluck(m_plan.eligibility.due, &Order::id);
+        m_run.beginChange(m_run.request.reference.text(), statesText(m_plan.found.orders));
+
+        m_run.progress("Sending a forged event");
+        m_forged = m_run.send(forgery);
+        // A handler that has said 401 is seldom still at work.
+        if (fulfillsWithin(m_forged.status / 100 == 4 ? m_wait / 5 : m_wait)) {
+            return failEarly("forged", flaws::noSignature,
+                             fill("An event with a wrong signature got HTTP %1, and fulfilled %2.",
+                                  m_forged.status, orders()));
+        }
+        m_wasForgeryRecorded = isRecorded(charge(), markers());
+
+        m_run.progress("Sending an underpaid event");
+        m_underpaid = m_run.send(underpayment);
+        if (fulfillsWithin(m_wait)) {
+            return failUnderpaid();
+        }
+        sendGenuine();
+    }
+
+private:
+    const Charge& charge() const { return *m_plan.found.charge; }
+    QString orders() const { return ordersText(m_run.touchedOrders); }
+    std::vector<Order> ordersNow() { return m_shop.ordersById(m_run.touchedOrders); }
+
+    HttpRequest signedEvent(const QByteArray& body) const {
+        return signedPost(m_endpoint, body, m_run.session.setup().credentials);
+    }
+
+    bool becomesTrue(Duration patience, const std::function<bool()>& condition) {
+        const auto deadline = std::chrono::steady_clock::now() + patience;
+        for (;; m_run.session.cancellation().sleep(effectPoll)) {
+            const bool isLate = std::chrono::steady_clock::now() >= deadline;
+            if (const bool isTrue = condition(); isTrue || isLate) {
+                return isTrue;
+            }
+        }
+    }
+
+    bool fulfillsWithin(Duration patience) {
+        return becomesTrue(patience,
+                           [&] { return contains(ordersNow(), OrderState::Fulfilled, &Order::state); });
+    }
+
+    /// The charge's markers, without the underpaid event's.
+    std::vector<Marker> markers() {
+        return filtered(m_shop.markersFor({charge()}), [&](const Marker& marker) {
+            return isAbout(marker, charge()) && !marker.eventId.contains(toText(m_otherId));
+        });
+    }
+
+    /// Tells a slow handler's late answer to the underpaid event from a prompt one to the real event.
+    bool keptUnderpayment() {
+        const OrdersTable& table = m_shop.layout().orders();
+        if (!table.paymentData) {
+            return false;
+        }
+        const auto [isOurs, ids] = table.key.isOneOf(toTexts(m_run.touchedOrders));
+        return m_shop.connection()
+            .text(fill("SELECT %1 FROM %2 WHERE %3", table.paymentData->readable(), table.quoted, isOurs),
+                  {ids})
+            .value_or("")
+            .contains(toText(m_otherId));
+    }
+
+    void failEarly(const QString& code, const Flaw& flaw, const QString& seen) {
+        for (CheckStep& step : m_run.report.steps) {
+            step.leaveUnchecked(
+                "An earlier event used up the order. Fix that, then check with another charge.");
+        }
+        m_run.step(code).fail(flaw, seen);
+    }
+
+    void failUnderpaid() {
+        failEarly("underpaid", flaws::noAmount,
+                  fill("A signed event for half the price got HTTP %1, and fulfilled %2.", m_underpaid.status,
+                       orders()));
+        judgeRefusal("forged", m_forged);
+    }
+
+    /// Leaving an order open proves something only of a handler that is known to fulfill.
+    void judgeRefusal(const QString& code, const HttpResponse& answer) {
+        if (wasTurnedAway(answer)) {
+            m_run.step(code).leaveUnchecked(
+                fill("It got HTTP %1, so the handler may not have seen it. Check again.", answer.status));
+        } else {
+            m_run.step(code).pass(fill("It got HTTP %1, and did not fulfill %2.", answer.status, orders()));
+        }
+    }
+
+    void sendGenuine() {
+        // Some shops name an event in a way of their own, so a marker counts by being new.
+        m_earlierMarkers = std::ranges::count_if(
+            markers(), [&](const Marker& marker) { return marker.eventId != toText(charge().id); });
+        m_run.progress(fill("Sending the real event %1 times at once", racingCopies));
+        const Answers answers = race(m_run, signedEvent(indentedJson(m_event)), racingCopies);
+        const bool isFulfilled =
+            becomesTrue(m_wait, [&] { return areFulfilled(m_plan.eligibility.due, ordersNow()); });
+        if (!isFulfilled) {
+            for (CheckStep& step : m_run.report.steps) {
+                step.leaveUnchecked(
+                    "The real event did not fulfill the order either, so this shows nothing.");
+            }
+            m_run.step("once").leaveUnchecked("No copy fulfilled the order.");
+            return explainNoEffect(answers);
+        }
+        if (keptUnderpayment()) {
+            return failUnderpaid();
+        }
+        judgeRefusal("forged", m_forged);
+        judgeRefusal("underpaid", m_underpaid);
+        m_run.step("genuine").pass(fill("It got %1, and fulfilled %2.", answersText(answers), orders()));
+        judgeMarkers(answers);
+    }
+
+    std::int64_t newMarkers() { return std::ssize(markers()) - m_earlierMarkers; }
+
+    void judgeMarkers(const Answers& answers) {
+        CheckStep& step = m_run.step("once");
+        if (!m_shop.layout().markers()) {
+            return step.leaveUnchecked("The shop has no table of processed webhooks to count. Name it as "
+                                       "webhooks.table in the profile.");
+        }
+        m_run.progress("Counting the shop's records of the event");
+        if (!becomesTrue(m_wait, [&] { return newMarkers() > 0; })) {
+            return step.fail(flaws::noDedupe,
+                             fill("The order was fulfilled, but %1 has no record of event %2.",
+                                  m_run.session.profile().webhooks.table.name, charge().id));
+        }
+        const auto seen = std::ranges::count_if(
+            answers, [](const auto& answer) { return answer && !wasTurnedAway(*answer); });
+        // The other copies may still be at work.
+        if (becomesTrue(m_wait / 2, [&] { return newMarkers() > 1; })) {
+            step.fail(flaws::noDedupe, fill("Event %1 was recorded %2 times.", charge().id, newMarkers()));
+        } else if (seen < 2) {
+            step.leaveUnchecked(fill("The copies got %1, so they did not race.", answersText(answers)));
+        } else {
+            step.pass(fill("Event %1 was recorded once.", charge().id));
+        }
+    }
+
+    void explainNoEffect(const Answers& answers) {
+        CheckStep& step = m_run.step("genuine");
+        const auto answered =
+            filtered(answers, [](const auto& each) { return each && !wasTurnedAway(*each); });
+        const QString seen = fill("It got %1, and %2 later the shop shows %3.", answersText(answers),
+                                  durationText(m_wait), statesText(ordersNow()));
+        if (m_wasForgeryRecorded) {
+            step.fail(flaws::noSignature, seen + " The forged event was recorded, and blocks the real one.");
+        } else if (newMarkers() > 0) {
+            step.fail(flaws::crashAfterMarker, seen + " Its marker was written.");
+        } else if (answered.empty()) {
+            step.leaveUnchecked(seen + " Check that the handler is running.");
+        } else if (wasTakenForForgery(answered) || (isSuccess(m_forged) && compactCopyFulfills())) {
+            step.fail(flaws::reserialise, seen + " An event without the white space was accepted.");
+        } else {
+            step.fail(flaws::notFulfilled, seen);
+        }
+    }
+
+    bool wasTakenForForgery(const Answers& answers) const {
+        return !isSuccess(m_forged) && m_underpaid.status != m_forged.status && !wasTurnedAway(m_underpaid) &&
+               std::ranges::all_of(answers,
+                                   [&](const auto& each) { return each->status == m_forged.status; });
+    }
+
+    /// A handler that answers 200 to a bad signature shows what it accepts only by its effect.
+    bool compactCopyFulfills() {
+        m_run.progress("Sending the real event as Paystack prints it");
+        m_run.send(signedEvent(m_event));
+        return fulfillsWithin(m_wait);
+    }
+
+    CheckRun& m_run;
+    Shop& m_shop;
+    const QUrl m_endpoint;
+    const RepairPlan m_plan;
+    const QByteArray m_event = eventOf(m_plan.found.json);
+    const Duration m_wait = m_run.request.effectWait;
+    const TransactionId m_otherId = madeUpId();
+    HttpResponse m_forged;
+    HttpResponse m_underpaid;
+    bool m_wasForgeryRecorded = false;
+    std::int64_t m_earlierMarkers = 0;
+};
+
+} // namespace
+
+void checkWebhook(CheckRun& run) {
+    const QUrl endpoint =
+        run.request.url.isEmpty() ? run.session.profile().webhooks.endpoint : run.request.url;
+    if (endpoint.isEmpty()) {
+        throw Failure(FailureKind::Invalid, "There is no handler to check. Give its address, or set "
+                                            "webhooks.endpoint in the profile.");
+    }
+    if (run.request.effectWait > longestEffectWait) {
+        throw Failure(FailureKind::Invalid,
+                      fill("Wait at most %1 for an event's effect.", durationText(longestEffectWait)));
+    }
+    run.aimAt(endpoint);
+    run.progress("Reading the charge and its order");
+    WebhookCheck(run, endpoint).perform();
+}
+
+} // namespace chargeonce
