@@ -4,6 +4,7 @@
 #include "models/findings/rule_parts.h"
 #include "models/fulfillment/repair_steps.h"
 #include "models/items/indented_json.h"
+#include "models/paystack/made_up_charge.h"
 #include "models/replay/signed_post.h"
 #include "models/session/session.h"
 
@@ -16,12 +17,6 @@ namespace chargeonce {
 namespace {
 
 constexpr Duration effectPoll = 50ms;
-
-/// Far above Paystack's own ids, and still exact in JavaScript.
-TransactionId madeUpId() {
-    constexpr std::uint64_t lowest = 8'000'000'000'000'000;
-    return TransactionId{lowest + QRandomGenerator::global()->generate()};
-}
 
 Credentials madeUpCredentials(const Credentials& real) {
     const QByteArray noise = QUuid::createUuid().toByteArray(QUuid::Id128);
@@ -253,7 +248,7 @@ private:
     const RepairPlan m_plan;
     const QByteArray m_event = eventOf(m_plan.found.json);
     const Duration m_wait = m_run.request.effectWait;
-    const TransactionId m_otherId = madeUpId();
+    const TransactionId m_otherId = madeUpId(QRandomGenerator::global()->generate());
     HttpResponse m_forged;
     HttpResponse m_underpaid;
     bool m_wasForgeryRecorded = false;

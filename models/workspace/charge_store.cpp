@@ -1,6 +1,7 @@
 #include "models/workspace/charge_store.h"
 
 #include "models/core/collections.h"
+#include "models/paystack/made_up_charge.h"
 #include "models/workspace/charge_rows.h"
 #include "models/workspace/upsert.h"
 
@@ -56,6 +57,10 @@ void ChargeStore::save(const std::vector<Charge>& charges, Moment askedAt) {
     std::vector<Refund> refunds;
     std::vector<Dispute> disputes;
     for (Charge& charge : distinct(charges, &Charge::id)) {
+        // A gateway that is being checked would otherwise keep it as the order's second payment.
+        if (isMadeUp(charge)) {
+            continue;
+        }
         append(refunds, std::exchange(charge.refunds, {}));
         append(disputes, std::exchange(charge.disputes, {}));
         if (const auto found = stored.find(charge.id); found != stored.end()) {
