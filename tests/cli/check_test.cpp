@@ -317,8 +317,8 @@ private slots:
 
     void judgesAKeysLife() {
         ServedShop shop(Dialect::Sqlite);
-        const KeyHandler forever("");
-        QCOMPARE(listed(shop.json({"check", "keys", "--url", forever.url(), "--key-life", "1s"}), "flaws"),
+        const KeyHandler lasting("");
+        QCOMPARE(listed(shop.json({"check", "keys", "--url", lasting.url(), "--key-life", "1s"}), "flaws"),
                  "never_expires");
         shop.configure(shop.deliveryUrlLine() + "[keys]\nttl = \"1s\"\n");
         const Gateway brief(shop.setup());
