@@ -1,3 +1,4 @@
+#include "models/core/version.h"
 #include "tests/cli/cli_shop.h"
 #include "tests/support/suite.h"
 
@@ -227,5 +228,4 @@ private slots:
 };
 
 CHARGEONCE_SUITE(ReadingTest)
-#include "models/core/version.h"
 #include "reading_test.moc"
