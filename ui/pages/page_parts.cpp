@@ -22,6 +22,7 @@ QHBoxLayout* addPageHeading(QVBoxLayout* page, const QString& title, const QStri
 
 QHBoxLayout* addFilterRow(QVBoxLayout* page) {
     QHBoxLayout* row = makeRow();
+    row->setObjectName(filterRowName);
     row->setContentsMargins(theme::pageMargin, 0, theme::pageMargin, theme::wideGap);
     page->addLayout(row);
     return row;

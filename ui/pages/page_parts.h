@@ -14,7 +14,9 @@ class ListPanel;
 /// Adds a page's title to `page`, and gives the row, whose right end takes controls.
 QHBoxLayout* addPageHeading(QVBoxLayout* page, const QString& title, const QString& subtitle);
 /// Adds a row for filters to `page`.
+/// What is chosen in this row is remembered.
 QHBoxLayout* addFilterRow(QVBoxLayout* page);
+constexpr auto filterRowName = "filters";
 /// A list and its detail, in the given proportions, with a divider that can be dragged.
 QWidget* makeListAndDetail(QWidget* list, int listWidth, QWidget* detail, int detailWidth);
 /// Calls `search` once typing pauses, or at once on Enter.

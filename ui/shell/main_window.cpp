@@ -3,6 +3,7 @@
 #include "ui/connect/welcome_page.h"
 #include "ui/shell/shop_view.h"
 #include "ui/shell/top_bar.h"
+#include "ui/theme/console_settings.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/state_view.h"
 
@@ -16,6 +17,7 @@ MainWindow::MainWindow() : m_welcome(new WelcomePage), m_start(new StateView(m_w
     setWindowIcon(theme::logo());
     setMinimumSize(1180, 620);
     resize(QSize(1366, 768).boundedTo(screen()->availableSize()));
+    restoreGeometry(consoleSettings().value("geometry").toByteArray());
     addWidget(m_start);
     new QShortcut(QKeySequence("Ctrl+Q"), this, this, &QWidget::close);
     connect(m_welcome, &WelcomePage::demoChosen, this, &MainWindow::demoChosen);
@@ -46,6 +48,11 @@ void MainWindow::showWelcome(const QString& problem) {
     m_welcome->showStart(problem);
     m_start->showContent();
     setWindowTitle("ChargeOnce");
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    consoleSettings().setValue("geometry", saveGeometry());
+    QStackedWidget::closeEvent(event);
 }
 
 void MainWindow::closeShop() {

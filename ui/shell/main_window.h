@@ -30,6 +30,9 @@ signals:
     /// Every connection to it has been closed.
     void shopClosed();
 
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
 private:
     void closeShop();
 

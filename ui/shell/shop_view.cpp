@@ -5,6 +5,7 @@
 #include "ui/shell/page_list.h"
 #include "ui/shell/sidebar.h"
 #include "ui/shell/top_bar.h"
+#include "ui/shell/view_memory.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/layouts.h"
@@ -15,7 +16,7 @@
 namespace chargeonce {
 
 ShopView::ShopView(const Setup& setup, const std::optional<Simulation>& simulation)
-    : m_watch(setup), m_sidebar(new Sidebar(m_watch)),
+    : m_memoryName(simulation ? "demo" : setup.profile.path), m_watch(setup), m_sidebar(new Sidebar(m_watch)),
       m_topBar(new TopBar(setup.profile.paystack.mode, simulation)), m_outage(new Banner("outage")),
       m_trouble(new Banner("trouble")), m_pages(new QStackedWidget) {
     QHBoxLayout* row = makeRow(this, 0);
@@ -53,6 +54,9 @@ ShopView::ShopView(const Setup& setup, const std::optional<Simulation>& simulati
 }
 
 ShopView::~ShopView() {
+    for (int position = 0; position < m_pages->count(); ++position) {
+        saveView(*m_pages->widget(position), m_memoryName);
+    }
     // The pages hold on to the watch and the navigator, so they must go first.
     m_watch.disconnect();
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
@@ -64,6 +68,7 @@ void ShopView::addPages() {
         page->setAccessibleName(entry.label);
         m_sidebar->addPage(entry.label, entry.iconName);
         m_pages->addWidget(page);
+        restoreView(*page, m_memoryName);
     }
 }
 

@@ -34,6 +34,7 @@ private:
     void showStatus();
     void readCounts();
 
+    QString m_memoryName;
     ShopWatch m_watch;
     Navigator m_navigator;
     Sidebar* m_sidebar;

@@ -1,11 +1,10 @@
 #include "ui/theme/theme.h"
 
-#include "models/core/platform.h"
+#include "ui/theme/console_settings.h"
 
 #include <QApplication>
 #include <QFile>
 #include <QPalette>
-#include <QSettings>
 
 #include <span>
 
@@ -56,10 +55,6 @@ QColor current(const Swatch& swatch) {
     return QColor::fromRgb(isDark ? swatch.dark : swatch.light);
 }
 
-QString settingsPath() {
-    return configFolder() + "/console.ini";
-}
-
 QPalette palette() {
     QPalette result(color(Color::Surface));
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText,
@@ -106,12 +101,12 @@ void apply(Appearance appearance) {
 }
 
 Appearance savedAppearance() {
-    const QSettings settings(settingsPath(), QSettings::IniFormat);
-    return fromCode<Appearance>(settings.value("appearance").toString()).value_or(Appearance::System);
+    return fromCode<Appearance>(consoleSettings().value("appearance").toString())
+        .value_or(Appearance::System);
 }
 
 void saveAppearance(Appearance appearance) {
-    QSettings(settingsPath(), QSettings::IniFormat).setValue("appearance", codeOf(appearance));
+    consoleSettings().setValue("appearance", codeOf(appearance));
 }
 
 QColor color(Color role) {

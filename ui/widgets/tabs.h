@@ -12,6 +12,7 @@ class Tabs : public QWidget {
 public:
     Tabs(const QStringList& labels, const QString& name);
 
+    int count() const { return static_cast<int>(m_group.buttons().size()); }
     int current() const { return m_group.checkedId(); }
     void setCurrent(int position);
     void setLabel(int position, const QString& label);
