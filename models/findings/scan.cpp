@@ -7,6 +7,7 @@
 #include "models/fulfillment/interrupted.h"
 #include "models/keys/key_alerts.h"
 #include "models/paystack/sync.h"
+#include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
 
@@ -53,6 +54,7 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
     scanner.judgeChanges(progress);
     if (!request.offline && !report.paystackFailure) {
         tryPaystack(report, [&] { confirmUnpaidOrders(session, mostVerifiedPerScan, progress); });
+        report.notChecked += checkEndpoint(session);
         scanner.judgeChanges(progress);
     }
 

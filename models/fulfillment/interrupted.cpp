@@ -15,28 +15,32 @@ constexpr Duration longestRepair = 1min;
 
 void settleInterruptedRepairs(Session& session) {
     for (const AuditEntry& entry : session.audit().unfinished(currentTime() - longestRepair)) {
-        const bool isRerun = entry.intent.action == fulfillAction;
-        if (!isRerun && entry.intent.action != replayAction) {
-            continue;
-        }
-        const Reference reference(entry.intent.subject);
-        Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-        gatherer.add(Subjects{.references = {reference}});
-        const Ties ties = tie(gatherer.gather(), traitsOf(session));
-        const auto orders = copiesOf(ties.ordersOf(reference));
-        const auto changed = filtered(orders, [&](const Order& order) {
-            return order.state == OrderState::Fulfilled &&
-                   !entry.intent.before.split("; ").contains(statesText({order}));
-        });
-        Transaction transaction(session.workspace().connection());
-        if (isRerun) {
-            raiseUnconfirmedDelivery(session, reference, changed, /*isSurelyOurs=*/false);
-        }
-        session.audit().finish(entry.id,
-                               {changed.empty() ? codeOf(RepairOutcome::NoEffect) : "fulfilled_meanwhile",
-                                "Cut off, and settled later: " + statesText(orders)});
-        transaction.commit();
+        settleInterruptedRepair(session, entry);
     }
+}
+
+void settleInterruptedRepair(Session& session, const AuditEntry& entry) {
+    const bool isRerun = entry.intent.action == fulfillAction;
+    if (!isRerun && entry.intent.action != replayAction) {
+        return;
+    }
+    const Reference reference(entry.intent.subject);
+    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
+    gatherer.add(Subjects{.references = {reference}});
+    const Ties ties = tie(gatherer.gather(), traitsOf(session));
+    const auto orders = copiesOf(ties.ordersOf(reference));
+    const auto changed = filtered(orders, [&](const Order& order) {
+        return order.state == OrderState::Fulfilled &&
+               !entry.intent.before.split("; ").contains(statesText({order}));
+    });
+    Transaction transaction(session.workspace().connection());
+    if (isRerun) {
+        raiseUnconfirmedDelivery(session, reference, changed, /*isSurelyOurs=*/false);
+    }
+    session.audit().finish(entry.id,
+                           {changed.empty() ? codeOf(RepairOutcome::NoEffect) : "fulfilled_meanwhile",
+                            "Cut off, and settled later: " + statesText(orders)});
+    transaction.commit();
 }
 
 } // namespace chargeonce

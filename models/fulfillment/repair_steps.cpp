@@ -33,7 +33,7 @@ Advice doubtfulDeliveryAdvice(const OrderId& order, const Reference& reference) 
 
 } // namespace
 
-RepairPlan planRepair(Session& session, const Reference& reference) {
+void requireRepairable(Session& session) {
     if (!session.shop().layout().orders().amount) {
         throw Failure(FailureKind::Refused, "Without the orders' amounts, a payment cannot be checked "
                                             "against its order. Set orders.amount in the profile.");
@@ -43,8 +43,17 @@ RepairPlan planRepair(Session& session, const Reference& reference) {
                                             "state. Point shop.url at the primary to repair orders.");
     }
     requireRightAccount(session);
-    RepairPlan plan{readFreshCase(session, reference)};
+}
+
+RepairPlan planRepair(Session& session, const Reference& reference) {
+    requireRepairable(session);
+    return planFor(session, readFreshCase(session, reference));
+}
+
+RepairPlan planFor(Session& session, FreshCase records) {
+    RepairPlan plan{std::move(records)};
     const FreshCase& found = plan.found;
+    const Reference& reference = found.reference;
     plan.eligibility = checkEligibility(reference, found.charge ? &*found.charge : nullptr, found.evidence,
                                         traitsOf(session));
     plan.report = {.reference = reference,

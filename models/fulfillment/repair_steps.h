@@ -18,7 +18,10 @@ struct RepairPlan {
     bool canGoAhead() const { return eligibility.outcome == RepairOutcome::Fulfilled; }
 };
 
-/// Reads Paystack and the primary database now, and refuses a shop on which no change is safe.
+/// Throws for a shop on which no change is safe.
+void requireRepairable(Session& session);
+RepairPlan planFor(Session& session, FreshCase records);
+/// Both of those, from Paystack and the primary database as they are now.
 RepairPlan planRepair(Session& session, const Reference& reference);
 
 /// Stores the intent, runs `act` if the plan allows, reads the orders back and stores the outcome.

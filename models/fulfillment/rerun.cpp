@@ -11,12 +11,7 @@ namespace chargeonce {
 namespace {
 
 RepairPlan planRerun(Session& session, const Reference& reference) {
-    if (!session.profile().writable) {
-        throw Failure(
-            FailureKind::Refused,
-            "This profile only reads the shop. To re-run fulfillment, set writable = true under [shop], "
-            "with a login that may update orders.");
-    }
+    requireWritable(session.profile());
     RepairPlan plan = planRepair(session, reference);
     if (!plan.canGoAhead()) {
         return plan;
@@ -32,14 +27,29 @@ RepairPlan planRerun(Session& session, const Reference& reference) {
     }
     if (queuesDeliveries(session.profile())) {
         plan.report.steps.append("Queue its delivery, for the gateway to send.");
-    } else if (!session.profile().delivery.statusOnly) {
-        plan.report.warnings.append("Changing the status ships nothing. Deliver the order by hand; an alert "
-                                    "stays open until you confirm it.");
     }
+    plan.report.warnings += deliveryWarnings(session.profile());
     return plan;
 }
 
 } // namespace
+
+void requireWritable(const Profile& profile) {
+    if (!profile.writable) {
+        throw Failure(
+            FailureKind::Refused,
+            "This profile only reads the shop. To re-run fulfillment, set writable = true under [shop], "
+            "with a login that may update orders.");
+    }
+}
+
+QStringList deliveryWarnings(const Profile& profile) {
+    if (queuesDeliveries(profile) || profile.delivery.statusOnly) {
+        return {};
+    }
+    return {"Changing the status ships nothing. Deliver the order by hand; an alert stays open until you "
+            "confirm it."};
+}
 
 RepairReport previewRerun(Session& session, const Reference& reference) {
     return planRerun(session, reference).report;
@@ -47,7 +57,11 @@ RepairReport previewRerun(Session& session, const Reference& reference) {
 
 RepairReport rerunFulfillment(Session& session, const Reference& reference, const QString& reason) {
     requireReason(reason);
-    return carryOut(session, planRerun(session, reference), fulfillAction, reason, [&](RepairPlan& plan) {
+    return rerunPlanned(session, planRerun(session, reference), reason);
+}
+
+RepairReport rerunPlanned(Session& session, RepairPlan planned, const QString& reason) {
+    return carryOut(session, std::move(planned), fulfillAction, reason, [&](RepairPlan& plan) {
         plan.eligibility = fulfillLocked(session, *plan.found.charge, plan.found.json, plan.found.evidence);
         RepairReport& report = plan.report;
         report.outcome = plan.eligibility.outcome;
@@ -60,7 +74,7 @@ RepairReport rerunFulfillment(Session& session, const Reference& reference, cons
         report.summary =
             fill("Marked %1 as paid and fulfilled.", ordersText(pluck(plan.eligibility.due, &Order::id)));
         if (const auto raised =
-                attempt([&] { raiseUnconfirmedDelivery(session, reference, plan.eligibility.due); });
+                attempt([&] { raiseUnconfirmedDelivery(session, report.reference, plan.eligibility.due); });
             !raised) {
             throw Failure(FailureKind::OutcomeUnknown,
                           fill("%1 Deliver it by hand: its alert could not be stored. %2", report.summary,

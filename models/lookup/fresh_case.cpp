@@ -9,11 +9,36 @@
 
 namespace chargeonce {
 
-FreshCase readFreshCase(Session& session, const Reference& reference) {
+namespace {
+
+std::optional<VerifiedCharge> verifyWithCopiedReturns(Session& session, Sync& sync,
+                                                      const Reference& reference) {
+    const Moment askedAt = currentTime();
+    auto verified = session.paystack().verify(reference);
+    if (verified) {
+        std::vector charges{verified->charge};
+        sync.saveWithReturns(charges, askedAt);
+        session.charges().attachReturns(charges);
+        verified->charge = charges.front();
+    }
+    return verified;
+}
+
+} // namespace
+
+std::vector<Order> ordersOf(const Reference& reference, const Ties& ties, const Evidence& evidence) {
+    const Sale* sale = ties.saleOf(reference);
+    return sale != nullptr
+               ? pluck(sale->orders, [](const Order* order) { return *order; })
+               : filtered(evidence.orders, [&](const Order& order) { return order.reference == reference; });
+}
+
+FreshCase readFreshCase(Session& session, const Reference& reference, ReturnsSource returns) {
     Shop& shop = session.shop();
     Sync sync(session, session.paystack());
     const Moment askedAt = currentTime();
-    const auto verified = sync.refresh(reference);
+    const auto verified = returns == ReturnsSource::Copy ? verifyWithCopiedReturns(session, sync, reference)
+                                                         : sync.refresh(reference);
     FreshCase found{.reference = reference};
     const auto gather = [&] {
         Gatherer gatherer(shop, session.charges(), session.matcher());

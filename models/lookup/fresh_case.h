@@ -15,6 +15,16 @@ struct FreshCase {
     std::vector<Order> orders;    ///< Those that the charge is tied to, or that name the reference.
 };
 
-FreshCase readFreshCase(Session& session, const Reference& reference);
+/// Where a charge's refunds and disputes come from.
+enum class ReturnsSource {
+    Paystack,
+    Copy, ///< Unless its status shows that money went back. The caller has just copied the account's lists.
+};
+
+FreshCase readFreshCase(Session& session, const Reference& reference,
+                        ReturnsSource returns = ReturnsSource::Paystack);
+
+/// The orders that the charge is tied to, or else that name the reference.
+std::vector<Order> ordersOf(const Reference& reference, const Ties& ties, const Evidence& evidence);
 
 } // namespace chargeonce

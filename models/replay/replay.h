@@ -8,7 +8,9 @@ class Session;
 
 /// Both read Paystack and the primary database afresh. A replay is sent once, only for an order that
 /// fulfillment itself would accept, and is judged by whether that order is fulfilled 5 s later.
-RepairReport previewReplay(Session& session, const Reference& reference);
-RepairReport replayWebhook(Session& session, const Reference& reference, const QString& reason);
+/// Paystack resends it where it can, unless `signsHere`.
+RepairReport previewReplay(Session& session, const Reference& reference, bool signsHere = false);
+RepairReport replayWebhook(Session& session, const Reference& reference, const QString& reason,
+                           bool signsHere = false);
 
 } // namespace chargeonce

@@ -11,6 +11,10 @@ constexpr int maxCopiesAtOnce = 50;
 /// A POST of exactly these bytes, signed as Paystack would: under the secret key and, if there is a webhook
 /// secret, with the timed signature too. Throws an `Invalid` failure for a restricted key.
 HttpRequest signedPost(const QUrl& endpoint, const QByteArray& body, const Credentials& credentials);
+/// A charge.success event around Paystack's record of the charge.
+inline QByteArray paymentEventBody(const QByteArray& chargeJson) {
+    return R"({"event":"charge.success","data":)" + chargeJson + '}';
+}
 /// Whether the shop would accept a signature made with this key.
 bool canSignWebhooks(const Credentials& credentials);
 

@@ -1,0 +1,177 @@
+#include "models/replay/replay_pipeline.h"
+
+#include "models/core/collections.h"
+#include "models/replay/run_preview.h"
+#include "models/session/session.h"
+
+namespace chargeonce {
+namespace {
+
+constexpr auto resendAction = "resend_event";
+constexpr Duration shortestResendGap = 1s;
+constexpr Duration longestGathering = 2s;
+/// A wait for the rate limit can outlast what was read before it.
+constexpr Duration longestTrustedRead = 5s;
+
+} // namespace
+
+ReplayPipeline::ReplayPipeline(Session& session, RunJournal& journal)
+    : m_session(session), m_journal(journal), m_sender(session, journal.run().settings.signsHere),
+      m_actor(session.actor()) {}
+
+void ReplayPipeline::addPayment(const RunItem& item, RepairPlan plan) {
+    Flight flight{.item = item, .since = Clock::now()};
+    if (item.state == ItemState::Started) {
+        flight.webhook = {.charge = plan.found.charge->id,
+                          .chargeJson = plan.found.json,
+                          .whySignedHere = "the first try was cut off, and Paystack is never asked twice"};
+    } else {
+        flight.webhook = m_sender.prepare(plan.found.charge->id, plan.found.json, item.event);
+        flight.item.event = flight.webhook.event;
+    }
+    flight.plan = std::move(plan);
+    if (m_sender.willResend(flight.webhook)) {
+        m_ready.push_back(std::move(flight));
+    } else {
+        send({std::move(flight)});
+    }
+}
+
+void ReplayPipeline::addEvent(const RunItem& item, const SentWebhook& event) {
+    m_ready.push_back({.item = item, .webhook = {event.id, event.payload}, .since = Clock::now()});
+}
+
+std::vector<Order> ReplayPipeline::readOrders(const std::vector<Flight>& flights) {
+    std::vector<OrderId> ids;
+    for (const Flight& flight : flights) {
+        if (flight.plan) {
+            append(ids, pluck(flight.plan->found.orders, &Order::id));
+        }
+    }
+    return m_session.shop().ordersById(ids);
+}
+
+void ReplayPipeline::advance() {
+    const auto now = Clock::now();
+    if (!m_ready.empty() && now - m_resentAt >= shortestResendGap &&
+        (!hasRoom() || m_journal.isEmpty() || now - m_ready.front().since >= longestGathering)) {
+        send(std::exchange(m_ready, {}));
+        m_resentAt = Clock::now();
+    }
+    if (now - m_judgedAt >= effectPoll) {
+        judge();
+    }
+}
+
+void ReplayPipeline::drain() {
+    for (Flight& flight : std::exchange(m_ready, {})) {
+        m_journal.putBack(std::move(flight.item));
+    }
+    for (judge(); !m_sent.empty(); judge()) {
+        m_session.cancellation().sleep(effectPoll);
+    }
+}
+
+void ReplayPipeline::send(std::vector<Flight> flights) {
+    const std::vector<Order> orders = readOrders(flights);
+    std::erase_if(flights, [&](const Flight& flight) {
+        const auto isUnchanged = [&](const Order& order) { return contains(orders, order); };
+        const bool isStale = Clock::now() - flight.since > longestTrustedRead ||
+                             (flight.plan && !std::ranges::all_of(flight.plan->found.orders, isUnchanged));
+        if (isStale) {
+            m_journal.putBack(flight.item);
+        }
+        return isStale;
+    });
+    m_session.cancellation().check();
+    const Uninterrupted uninterrupted(m_session.cancellation());
+    Transaction intent(m_session.workspace().connection());
+    for (Flight& flight : flights) {
+        m_journal.markStarted(flight.item);
+        flight.entry = m_session.audit().begin(
+            m_actor,
+            {flight.plan ? replayAction : resendAction, flight.item.subject(), m_journal.run().reason,
+             flight.plan ? statesText(flight.plan->found.orders) : "not delivered"});
+    }
+    intent.commit();
+
+    const auto dispatches = m_sender.send(pluck(flights, &Flight::webhook));
+    for (std::size_t index = 0; index < flights.size(); ++index) {
+        Flight& flight = flights[index];
+        if (const Result<Dispatch>& dispatch = dispatches[index]) {
+            flight.dispatch = *dispatch;
+            flight.since = Clock::now();
+            m_sent.push_back(std::move(flight));
+        } else {
+            m_session.audit().finish(flight.entry, {"failed", dispatch.error().message()});
+            if (dispatch.error().kind() == FailureKind::Invalid) {
+                m_journal.finish(flight.item, ItemState::Refused, "failed", dispatch.error().message());
+            } else {
+                m_journal.setAside(flight.item, dispatch.error());
+            }
+        }
+    }
+}
+
+void ReplayPipeline::judge() {
+    const Uninterrupted uninterrupted(m_session.cancellation());
+    m_judgedAt = Clock::now();
+    const auto orders = attempt([&] { return readOrders(m_sent); });
+    const auto isDue = [&](const Flight& flight) {
+        return m_judgedAt - flight.since >= effectDeadline ||
+               (flight.plan ? orders && areFulfilled(flight.plan->eligibility.due, *orders)
+                            : flight.dispatch.resent.isEmpty());
+    };
+    for (auto flight = m_sent.begin();
+         (flight = std::find_if(flight, m_sent.end(), isDue)) != m_sent.end();) {
+        Flight due = std::move(*flight);
+        flight = m_sent.erase(flight);
+        if (due.plan) {
+            judgePayment(due, orders);
+        } else {
+            judgeEvent(due);
+        }
+    }
+}
+
+void ReplayPipeline::judgePayment(Flight& flight, const Result<std::vector<Order>>& orders) {
+    RepairPlan& plan = *flight.plan;
+    const auto judged = orders.and_then([&](const std::vector<Order>& now) {
+        return attempt(
+            [&] { judgeReplay(m_session, plan, flight.dispatch, areFulfilled(plan.eligibility.due, now)); });
+    });
+    if (!judged) {
+        // Its audit row stays open, for the next scan to settle.
+        m_journal.finish(flight.item, ItemState::Unknown, "unknown",
+                         fill("%1 %2", flight.dispatch.how, judged.error().message()));
+        return;
+    }
+    conclude(flight.item, plan);
+    const auto own = filtered(
+        *orders, [&](const Order& order) { return contains(plan.found.orders, order.id, &Order::id); });
+    Transaction transaction(m_session.workspace().connection());
+    m_journal.finish(flight.item);
+    m_session.audit().finish(flight.entry, {flight.item.outcome, statesText(own)});
+    transaction.commit();
+}
+
+void ReplayPipeline::judgeEvent(Flight& flight) {
+    const Dispatch& dispatch = flight.dispatch;
+    int status = dispatch.httpStatus;
+    if (!dispatch.resent.isEmpty()) {
+        const auto record =
+            attempt([&] { return WebhookHistory(m_session.paystack()).fetch(dispatch.resent); });
+        status = record && *record ? (*record)->httpStatus : 0;
+    }
+    const ItemState state = status / 100 == 2                        ? ItemState::Accepted
+                            : status > 0 && dispatch.doubt.isEmpty() ? ItemState::NoEffect
+                                                                     : ItemState::Unknown;
+    const QString answer = status > 0 ? fill("The endpoint's last reply is HTTP %1.", status)
+                                      : QString("No reply is known. " + dispatch.doubt).trimmed();
+    m_session.audit().finish(flight.entry, {codeOf(state), answer});
+    m_journal.finish(
+        flight.item, state, codeOf(state),
+        fill("%1 %2 Only the shop's logs show what it did with the event.", dispatch.how, answer));
+}
+
+} // namespace chargeonce

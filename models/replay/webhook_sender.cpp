@@ -1,0 +1,133 @@
+#include "models/replay/webhook_sender.h"
+
+#include "models/core/collections.h"
+#include "models/replay/signed_post.h"
+#include "models/session/session.h"
+#include "models/webhooks/inbox.h"
+
+namespace chargeonce {
+
+QString displayedUrl(const QUrl& url) {
+    return url.toString(QUrl::RemoveUserInfo | QUrl::RemoveQuery | QUrl::RemoveFragment | QUrl::FullyEncoded);
+}
+
+WebhookSender::WebhookSender(Session& session, bool signsHere)
+    : m_session(session), m_promptClient(session.profile().paystack, session.setup().credentials.paystackKey,
+                                         session.setup().pacer, Priority::Person),
+      m_whyNotPaystack(signsHere ? "that was asked for" : "") {}
+
+void WebhookSender::noteRefusal(const Failure& failure) {
+    if (failure.kind() == FailureKind::Cancelled) {
+        throw failure;
+    }
+    m_whyNotPaystack = failure.kind() == FailureKind::Refused
+                           ? "Paystack does not let this account or key resend"
+                           : "Paystack's webhook history could not be read";
+}
+
+OutgoingWebhook WebhookSender::prepare(TransactionId charge, const QByteArray& chargeJson,
+                                       const PaystackEventId& known) {
+    OutgoingWebhook webhook{.event = known, .charge = charge, .chargeJson = chargeJson};
+    if (known.isEmpty() && asksPaystack()) {
+        const auto found = attempt([&] { return WebhookHistory(m_session.paystack()).paymentOf(charge); });
+        if (!found) {
+            noteRefusal(found.error());
+        } else if (*found) {
+            webhook.event = (*found)->id;
+            webhook.payload = (*found)->payload;
+        }
+    }
+    return webhook;
+}
+
+QString WebhookSender::whySignedHere(const OutgoingWebhook& webhook) const {
+    return asksPaystack() ? webhook.whySignedHere : m_whyNotPaystack;
+}
+
+void WebhookSender::requireMeansToSign(const OutgoingWebhook& webhook) const {
+    const QString lead = fill("It must be signed here, as %1.", whySignedHere(webhook));
+    if (m_session.profile().webhooks.endpoint.isEmpty()) {
+        throw Failure(FailureKind::Invalid, lead + " The profile does not say where webhooks go. Set "
+                                                   "webhooks.endpoint to the shop's webhook URL.");
+    }
+    if (!canSignWebhooks(m_session.setup().credentials)) {
+        throw Failure(FailureKind::Invalid, lead + " That takes Paystack's secret key (sk_…): the shop would "
+                                                   "not accept a restricted key's signature.");
+    }
+}
+
+QString WebhookSender::describe(const OutgoingWebhook& webhook) const {
+    if (willResend(webhook)) {
+        return "Ask Paystack to resend its event, once.";
+    }
+    requireMeansToSign(webhook);
+    return fill("Sign the event here and send it once to %1, as %2.",
+                displayedUrl(m_session.profile().webhooks.endpoint), whySignedHere(webhook));
+}
+
+QByteArray WebhookSender::storedBody(const OutgoingWebhook& webhook) {
+    if (webhook.chargeJson.isEmpty()) {
+        return webhook.payload;
+    }
+    const Workspace workspace = m_session.workspace();
+    const auto received = workspace.connection().integer(
+        workspace.sql("SELECT id FROM @webhook_events WHERE marker_id = ?"), {toText(webhook.charge)});
+    if (const auto stored = received ? Inbox(workspace).bodyOf(EventId{*received}) : std::nullopt) {
+        return stored->body;
+    }
+    const auto event = attempt([&] { return parseWebhookEvent(webhook.payload); });
+    return event && event->charge && event->charge->id == webhook.charge ? webhook.payload : QByteArray();
+}
+
+Dispatch WebhookSender::signAndSend(const OutgoingWebhook& webhook) {
+    requireMeansToSign(webhook);
+    const QByteArray stored = storedBody(webhook);
+    if (stored.isEmpty() && webhook.chargeJson.isEmpty()) {
+        throw Failure(FailureKind::Invalid,
+                      "Paystack would not resend this event, and kept no payload to sign.");
+    }
+    const HttpRequest request = signedPost(m_session.profile().webhooks.endpoint,
+                                           stored.isEmpty() ? paymentEventBody(webhook.chargeJson) : stored,
+                                           m_session.setup().credentials);
+    const auto response = attempt([&] { return HttpClient().send(request); });
+    if (!response && response.error().kind() != FailureKind::OutcomeUnknown) {
+        throw Failure(response.error().kind(),
+                      fill("Nothing was sent: %1 Check webhooks.endpoint.", response.error().message()));
+    }
+    return {.how =
+                fill("The %1 signed by ChargeOnce, as %2.",
+                     stored.isEmpty() ? "event was rebuilt and" : "stored event was", whySignedHere(webhook)),
+            .httpStatus = response ? response->status : 0,
+            .doubt = response ? QString() : response.error().message()};
+}
+
+std::vector<Result<Dispatch>> WebhookSender::send(const std::vector<OutgoingWebhook>& webhooks) {
+    const auto asked = pluck(filtered(webhooks, [this](const auto& webhook) { return willResend(webhook); }),
+                             &OutgoingWebhook::event);
+    Result<std::vector<PaystackEventId>> declined;
+    if (!asked.empty()) {
+        declined = attempt([&] { return WebhookHistory(m_promptClient).resend(asked); });
+    }
+    if (!declined && declined.error().kind() == FailureKind::Refused) {
+        noteRefusal(declined.error());
+    }
+    return pluck(webhooks, [&](OutgoingWebhook webhook) {
+        return attempt([&] {
+            if (!willResend(webhook)) {
+                return signAndSend(webhook);
+            }
+            if (declined && contains(*declined, webhook.event)) {
+                webhook.whySignedHere = "Paystack would not resend it";
+                return signAndSend(webhook);
+            }
+            if (!declined && declined.error().kind() != FailureKind::OutcomeUnknown) {
+                throw Failure(FailureKind::Unreachable, "Nothing was resent: " + declined.error().message());
+            }
+            return Dispatch{.resent = webhook.event,
+                            .how = "Paystack was asked to resend the event.",
+                            .doubt = declined ? QString() : declined.error().message()};
+        });
+    });
+}
+
+} // namespace chargeonce

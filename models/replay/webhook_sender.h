@@ -1,0 +1,62 @@
+#pragma once
+
+#include "models/core/failure.h"
+#include "models/paystack/webhook_history.h"
+
+namespace chargeonce {
+
+class Session;
+
+struct OutgoingWebhook {
+    PaystackEventId event;  ///< Empty if Paystack is not to resend it.
+    QByteArray payload;     ///< As Paystack stored it, if that is at hand.
+    TransactionId charge{}; ///< These two are set for a payment.
+    QByteArray chargeJson;
+    QString whySignedHere = "Paystack has no stored event for it";
+};
+
+/// A webhook that has left, or may have.
+struct Dispatch {
+    PaystackEventId resent; ///< Empty if we signed it.
+    QString how;            ///< A sentence.
+    int httpStatus = 0;     ///< The endpoint's answer; zero while it is not known.
+    QString doubt;          ///< Set if the answer was lost.
+};
+
+/// Has Paystack resend webhooks and, where it cannot, signs and sends them. It remembers what the account
+/// has refused, so that a run asks once.
+class WebhookSender {
+public:
+    WebhookSender(Session& session, bool signsHere);
+
+    /// Asks Paystack for the payment's event, unless its id is known.
+    OutgoingWebhook prepare(TransactionId charge, const QByteArray& chargeJson,
+                            const PaystackEventId& known = {});
+    /// Stops asking Paystack.
+    void noteRefusal(const Failure& failure);
+    bool asksPaystack() const { return m_whyNotPaystack.isEmpty(); }
+    bool willResend(const OutgoingWebhook& webhook) const {
+        return asksPaystack() && !webhook.event.isEmpty();
+    }
+    /// What `send` will do. Throws an `Invalid` failure if it needs an endpoint or a key that is missing.
+    QString describe(const OutgoingWebhook& webhook) const;
+
+    /// Sends each at most once, and at most `maxEventsPerResend` of them. A failure means that nothing left.
+    std::vector<Result<Dispatch>> send(const std::vector<OutgoingWebhook>& webhooks);
+
+private:
+    QString whySignedHere(const OutgoingWebhook& webhook) const;
+    void requireMeansToSign(const OutgoingWebhook& webhook) const;
+    QByteArray storedBody(const OutgoingWebhook& webhook);
+    Dispatch signAndSend(const OutgoingWebhook& webhook);
+
+    Session& m_session;
+    /// A resend never waits for the rate limit, since what was read for it would go stale.
+    PaystackClient m_promptClient;
+    QString m_whyNotPaystack;
+};
+
+/// Without the user name, password or query, any of which may be a secret.
+QString displayedUrl(const QUrl& url);
+
+} // namespace chargeonce
