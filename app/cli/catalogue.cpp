@@ -43,21 +43,6 @@ std::vector<Command> supportCommands() {
          "Show Paystack's record beside the order",
          {"With - it reads the references from standard input. Exits 1 unless all of them agree."},
          runVerify},
-        {"fulfill",
-         "REFERENCE --reason TEXT [--yes]",
-         1,
-         1,
-         "Verify a charge, then fulfill its order under the row lock",
-         {"Needs writable = true in the profile. An order that is already fulfilled is left alone."},
-         runFulfill},
-        {"replay",
-         "(REFERENCE... | --from DAY [--to DAY]) --reason TEXT [--yes]",
-         0,
-         any,
-         "Send a paid order's webhook to the shop again",
-         {"With a period, it replays every paid, open order whose webhook the shop never recorded.",
-          "A replay has worked only if the order is fulfilled 5 s later."},
-         runReplay},
         {"alert show",
          "ID",
          1,
@@ -117,6 +102,47 @@ std::vector<Command> checkCommands() {
              "Look for missing indexes, changing references and short-lived keys",
              {"Changes nothing.", statuses},
              runCheckSchema}};
+}
+
+std::vector<Command> recoveryCommands() {
+    return {{"fulfill",
+             "(REFERENCE... | --from DAY [--to DAY] | --alerts KIND) [--rate N] [--out FILE] --reason TEXT "
+             "[--yes]",
+             0,
+             any,
+             "Verify charges, then fulfill their orders under the row lock",
+             {"Needs writable = true in the profile. An order that is already fulfilled is left alone.",
+              "More than one reference makes a run, which Ctrl+C pauses. With - it reads standard input."},
+             runFulfill},
+            {"replay",
+             "(REFERENCE... | --from DAY [--to DAY] [--event TYPE] | --alerts KIND) [--sign] [--rate N] "
+             "[--out FILE] --reason TEXT [--yes]",
+             0,
+             any,
+             "Send paid orders' webhooks to the shop again",
+             {"Paystack resends them where it can; otherwise they are signed here.",
+              "A replay has worked only if the order is fulfilled 5 s later.",
+              "More than one reference makes a run, which Ctrl+C pauses. With - it reads standard input.",
+              "--from and --to also take a time, like \"2027-01-31 09:15\"."},
+             runReplay},
+            {"outages",
+             "[--from DAY] [--to DAY]",
+             0,
+             0,
+             "Find when the shop did not accept Paystack's webhooks",
+             {"By default the last week. Exits 1 if Paystack's record has any that failed."},
+             runOutages},
+            {"run list", "[--limit N]", 0, 0, "List bulk replays and re-runs, newest first", {}, runRunList},
+            {"run show", "ID [--out FILE]", 1, 1, "Show a run's results, in groups", {}, runRunShow},
+            {"run resume",
+             "ID [--out FILE]",
+             1,
+             1,
+             "Carry on with a run that was paused, stopped or cut off",
+             {"No finished item is repeated."},
+             runRunResume},
+            {"run pause", "ID", 1, 1, "Pause a run, wherever it is running", {}, runRunPause},
+            {"run cancel", "ID", 1, 1, "End a run for good", {}, runRunCancel}};
 }
 
 std::vector<Command> operatorCommands() {
@@ -193,6 +219,7 @@ const std::vector<Command>& commands() {
     static const std::vector<Command> all = [] {
         auto listed = supportCommands();
         append(listed, checkCommands());
+        append(listed, recoveryCommands());
         append(listed, operatorCommands());
         return listed;
     }();
@@ -206,6 +233,11 @@ const QList<QCommandLineOption>& options() {
         {"offline", "Use the stored copy of Paystack's records; the shop is still read"},
         {"reason", "Why, for the audit log", "TEXT"},
         {"yes", "Make the change; without it there is only a preview"},
+        {"alerts", "The open alerts of this kind, such as paid_not_fulfilled", "KIND"},
+        {"event", "An event type, or \"all\"; by default charge.success", "TYPE"},
+        {"sign", "Sign the webhooks here, even where Paystack could resend them"},
+        {"rate", "At most this many items a second; by default 10", "N", "10"},
+        {"out", "Also write the result to this file; its extension chooses the format", "FILE"},
         {"state", "pending, completed, failed or expired", "STATE"},
         {"route", "Only this method and path, like \"POST /orders\"", "ROUTE"},
         {"search", "Only the rows that match", "TEXT"},

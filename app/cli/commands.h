@@ -2,6 +2,7 @@
 
 #include "app/cli/invocation.h"
 #include "app/cli/report.h"
+#include "models/fulfillment/repair_kind.h"
 
 // Each fills in the report as it goes, so that what was done before a failure is still told.
 namespace chargeonce::cli {
@@ -19,6 +20,14 @@ void explainPreview(const Invocation& call, Printout& text);
 
 void runFulfill(Invocation& call, Report& report);
 void runReplay(Invocation& call, Report& report);
+/// What both do for more than one reference.
+void repairInBulk(RepairKind kind, Invocation& call, Report& report);
+void runRunList(Invocation& call, Report& report);
+void runRunShow(Invocation& call, Report& report);
+void runRunResume(Invocation& call, Report& report);
+void runRunPause(Invocation& call, Report& report);
+void runRunCancel(Invocation& call, Report& report);
+void runOutages(Invocation& call, Report& report);
 
 void runAlertShow(Invocation& call, Report& report);
 void runAlertAcknowledge(Invocation& call, Report& report);

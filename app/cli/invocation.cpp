@@ -28,11 +28,15 @@ void rejectUsage(const QString& problem) {
 }
 
 std::vector<Reference> Invocation::references() const {
+    return references(mostVerifiedReferences);
+}
+
+std::vector<Reference> Invocation::references(std::int64_t limit) const {
     QStringList pasted = m_arguments;
     if (pasted.removeAll("-") > 0) {
         pasted.append(readStandardInput());
     }
-    std::vector<Reference> references = splitReferences(pasted.join('\n'));
+    std::vector<Reference> references = splitReferences(pasted.join('\n'), limit);
     if (references.empty()) {
         rejectUsage("No reference was given. Name one or more, or use - to read them from standard input.");
     }

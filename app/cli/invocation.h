@@ -22,6 +22,7 @@ public:
 
     /// The arguments as a list of references; "-" stands for those on standard input.
     std::vector<Reference> references() const;
+    std::vector<Reference> references(std::int64_t limit) const;
     QString reason() const;
     int limit() const;
     /// Empty if neither --from nor --to was given.

@@ -1,6 +1,5 @@
 #include "app/cli/commands.h"
 #include "app/cli/records.h"
-#include "models/findings/scan.h"
 #include "models/fulfillment/rerun.h"
 #include "models/replay/replay.h"
 
@@ -30,29 +29,15 @@ QJsonObject tell(const RepairReport& repair, Invocation& call, Report& report) {
             {"orders", toJson(repair.orders)}};
 }
 
-/// The references in the period for which the rules advise a replay.
-std::vector<Reference> lostWebhooks(Invocation& call, Report& report) {
-    const ScanRequest request{.period = call.period()};
-    const ScanReport scanned = scan(call.session(), request, call.progress());
-    if (scanned.paystackFailure) {
-        throw Failure(*scanned.paystackFailure);
+/// One reference is repaired on the spot, and told in full; anything more makes a run.
+std::optional<Reference> singleReference(const Invocation& call) {
+    const bool choosesMore = std::ranges::any_of(std::array{"from", "to", "alerts", "event", "out"},
+                                                 [&](const char* option) { return call.has(option); });
+    if (choosesMore || call.arguments().size() != 1 || call.arguments().first() == u"-") {
+        return std::nullopt;
     }
-    std::vector<Reference> references;
-    QStringList needFulfill;
-    for (const Alert& alert : scanned.alerts) {
-        const Advice& advice = alert.finding.advice;
-        if (advice.action == NextAction::Replay) {
-            references.push_back(advice.reference);
-        } else if (advice.action == NextAction::Fulfill) {
-            needFulfill.append(advice.reference.text());
-        }
-    }
-    report.text.line(fill("Found %1 to replay in this period.", counted(std::ssize(references), "webhook")));
-    report.text.list("A replay would not help these; use `fulfill`:", needFulfill);
-    report.text.list("Not checked:", scanned.notChecked);
-    report.json = {{"need_fulfill", QJsonArray::fromStringList(needFulfill)},
-                   {"not_checked", QJsonArray::fromStringList(scanned.notChecked)}};
-    return references;
+    const std::vector<Reference> references = call.references();
+    return references.size() == 1 ? std::optional(references.front()) : std::nullopt;
 }
 
 } // namespace
@@ -72,42 +57,32 @@ void explainPreview(const Invocation& call, Printout& text) {
 
 void runFulfill(Invocation& call, Report& report) {
     const QString reason = call.reason();
-    const Reference reference(call.arguments().first().trimmed());
-    if (reference.isEmpty()) {
-        rejectUsage("The reference is empty. Name the charge whose order is to be fulfilled.");
+    const auto reference = singleReference(call);
+    if (!reference) {
+        repairInBulk(RepairKind::Rerun, call, report);
+        return;
     }
     announceMode(call, report.text);
-    report.json = tell(call.has("yes") ? rerunFulfillment(call.session(), reference, reason)
-                                       : previewRerun(call.session(), reference),
+    report.json = tell(call.has("yes") ? rerunFulfillment(call.session(), *reference, reason)
+                                       : previewRerun(call.session(), *reference),
                        call, report);
     explainPreview(call, report.text);
 }
 
 void runReplay(Invocation& call, Report& report) {
     const QString reason = call.reason();
-    if (call.arguments().isEmpty() ? !call.has("from") : call.has("from") || call.has("to")) {
-        rejectUsage("`replay` takes either references, or a period that starts at --from.");
+    const auto reference = singleReference(call);
+    if (!reference) {
+        repairInBulk(RepairKind::Replay, call, report);
+        return;
     }
     announceMode(call, report.text);
-    const std::vector<Reference> references =
-        call.has("from") ? lostWebhooks(call, report) : call.references();
-    QJsonArray results;
-    const auto finished = attempt([&] {
-        for (const Reference& reference : references) {
-            call.progress()(fill("Webhook %1 of %2", results.size() + 1, references.size()));
-            results.append(tell(call.has("yes") ? replayWebhook(call.session(), reference, reason)
-                                                : previewReplay(call.session(), reference),
-                                call, report));
-        }
-    });
-    const QStringList left = toTexts(references).mid(results.size());
-    report.json["results"] = results;
-    report.json["unfinished"] = QJsonArray::fromStringList(left);
-    report.text.list("Stopped at the first of these; the rest were not tried:", left);
+    report.json = {{"results", QJsonArray()}, {"unfinished", QJsonArray{reference->text()}}};
+    const RepairReport repair = call.has("yes")
+                                    ? replayWebhook(call.session(), *reference, reason, call.has("sign"))
+                                    : previewReplay(call.session(), *reference, call.has("sign"));
+    report.json = {{"results", QJsonArray{tell(repair, call, report)}}, {"unfinished", QJsonArray()}};
     explainPreview(call, report.text);
-    if (!finished) {
-        report.fail(finished.error());
-    }
 }
 
 } // namespace chargeonce::cli

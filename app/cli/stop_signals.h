@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <csignal>
 
 namespace chargeonce::cli {
@@ -18,6 +19,12 @@ public:
     void wait() const {
         int received = 0;
         sigwait(&m_held, &received);
+    }
+
+    /// For less than a second. True if one came.
+    bool waitFor(std::chrono::nanoseconds limit) const {
+        const timespec timeout{.tv_nsec = limit.count()};
+        return sigtimedwait(&m_held, nullptr, &timeout) > 0;
     }
 
 private:

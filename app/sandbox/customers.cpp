@@ -1,5 +1,7 @@
 #include "app/sandbox/customers.h"
 
+#include "app/sandbox/paystack_json.h"
+#include "app/sandbox/webhook_log.h"
 #include "models/core/crypto.h"
 
 namespace chargeonce {
@@ -92,6 +94,16 @@ void Customers::playCheckout(Story story, Purchase& purchase) {
     }
     case WebhookIsLost:
         pay(purchase, first);
+        break;
+    case PaysInOutage:
+        payInOutage(purchase, first);
+        break;
+    case CancelsInOutage:
+        payInOutage(purchase, first);
+        m_shop.setStatus(purchase.order, "cancelled");
+        break;
+    case IsRefundedInOutage:
+        refund(purchase, payInOutage(purchase, first), first.amount.minor);
         break;
     case HandlerCrashes: {
         const Charge paid = pay(purchase, first);
@@ -213,7 +225,18 @@ Charge Customers::payAndNotify(Purchase& purchase, Charge charge) {
     Charge paid = pay(purchase, std::move(charge));
     purchase.now += m_dice.between(500ms, 3s);
     m_shop.handlePayment(paid, purchase.now);
+    recordWebhook(paid, purchase.now, 200, "OK");
     return paid;
+}
+
+Charge Customers::payInOutage(Purchase& purchase, Charge charge) {
+    Charge paid = pay(purchase, std::move(charge));
+    recordWebhook(paid, purchase.now + 1s, 502, "<html><body><h1>502 Bad Gateway</h1></body></html>");
+    return paid;
+}
+
+void Customers::recordWebhook(const Charge& charge, Moment at, int httpStatus, const QByteArray& reply) {
+    m_paystack.webhooks().record(paystack_json::chargeSuccessEvent(charge), at, httpStatus, reply);
 }
 
 Charge Customers::decline(Purchase& purchase, Charge charge) {

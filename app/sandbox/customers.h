@@ -32,6 +32,9 @@ enum class Story {
     PaysByLink,
     PaysByLinkTwice,
     PaysOrderAndLink,
+    PaysInOutage,
+    CancelsInOutage,
+    IsRefundedInOutage,
 };
 
 /// Most stories are over this soon. Those with a refund, a dispute or a second visit take up to
@@ -77,6 +80,8 @@ private:
     Charge clickPay(Purchase& purchase);
     Charge pay(Purchase& purchase, Charge charge);
     Charge payAndNotify(Purchase& purchase, Charge charge);
+    Charge payInOutage(Purchase& purchase, Charge charge);
+    void recordWebhook(const Charge& charge, Moment at, int httpStatus, const QByteArray& reply);
     Charge decline(Purchase& purchase, Charge charge);
     Charge buy(Purchase& purchase);
     void payByLink(Purchase& purchase);

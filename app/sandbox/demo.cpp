@@ -5,6 +5,7 @@
 #include "app/sandbox/live_customers.h"
 #include "app/sandbox/shop_api.h"
 #include "app/sandbox/shop_server.h"
+#include "app/sandbox/webhook_log.h"
 #include "models/profile/profile_file.h"
 #include "models/webhooks/payment_endpoints.h"
 
@@ -69,6 +70,7 @@ class Demo::World {
 public:
     World() {
         Workspace(m_shop.connection()).prepare(m_setup.profile.paystack.mode);
+        m_paystack.webhooks().setUrl(m_setup.profile.webhooks.endpoint);
         Transaction history(m_shop.connection());
         playPastSales(m_customers, m_startedAt);
         playPastPayouts(m_paystack, m_startedAt);

@@ -73,6 +73,25 @@ constexpr auto examples = std::to_array<Example>({
     {"crash", Story::HandlerCrashes, 5h},
 });
 
+/// For most of an hour, two days ago, the shop's webhook endpoint answered 502.
+void addOutage(std::vector<Visit>& visits, Moment now) {
+    constexpr int payments = 14;
+    constexpr Duration gap = 3min;
+    const Moment start = now - 53h;
+    const Period quiet{start - shortStoryLength, start + payments * gap + shortStoryLength};
+    std::erase_if(visits, [&](const Visit& visit) {
+        return quiet.contains(visit.at) &&
+               (visit.story == Story::Pays || visit.story == Story::PaysAtSecondTry);
+    });
+    for (int number = 0; number < payments; ++number) {
+        const Story story = number == 4   ? Story::CancelsInOutage
+                            : number == 9 ? Story::IsRefundedInOutage
+                                          : Story::PaysInOutage;
+        visits.push_back(
+            {story, normalEmail(fill("outage%1@example.com", number + 1)), start + number * gap});
+    }
+}
+
 } // namespace
 
 void playPastSales(Customers& customers, Moment now) {
@@ -93,6 +112,7 @@ void playPastSales(Customers& customers, Moment now) {
         visits.push_back(
             {example.story, normalEmail(fill("%1@example.com", example.name)), now - example.ago});
     }
+    addOutage(visits, now);
     std::ranges::sort(visits, std::less(), &Visit::at);
     for (const Visit& visit : visits) {
         customers.play(visit);

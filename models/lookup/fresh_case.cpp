@@ -26,13 +26,6 @@ std::optional<VerifiedCharge> verifyWithCopiedReturns(Session& session, Sync& sy
 
 } // namespace
 
-std::vector<Order> ordersOf(const Reference& reference, const Ties& ties, const Evidence& evidence) {
-    const Sale* sale = ties.saleOf(reference);
-    return sale != nullptr
-               ? pluck(sale->orders, [](const Order* order) { return *order; })
-               : filtered(evidence.orders, [&](const Order& order) { return order.reference == reference; });
-}
-
 FreshCase readFreshCase(Session& session, const Reference& reference, ReturnsSource returns) {
     Shop& shop = session.shop();
     Sync sync(session, session.paystack());

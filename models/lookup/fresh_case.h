@@ -24,7 +24,4 @@ enum class ReturnsSource {
 FreshCase readFreshCase(Session& session, const Reference& reference,
                         ReturnsSource returns = ReturnsSource::Paystack);
 
-/// The orders that the charge is tied to, or else that name the reference.
-std::vector<Order> ordersOf(const Reference& reference, const Ties& ties, const Evidence& evidence);
-
 } // namespace chargeonce

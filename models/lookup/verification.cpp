@@ -9,7 +9,6 @@
 namespace chargeonce {
 namespace {
 
-constexpr int mostReferences = 1000;
 constexpr auto none = "—";
 
 template <class Cell>
@@ -123,14 +122,14 @@ Verification verifyReference(Session& session, const Reference& reference) {
     return result;
 }
 
-std::vector<Reference> splitReferences(const QString& pasted) {
+std::vector<Reference> splitReferences(const QString& pasted, std::int64_t limit) {
     static const QRegularExpression separators(R"([\s\p{Z}\p{Cf},;"'“”‘’]+)");
     QStringList texts = pasted.split(separators, Qt::SkipEmptyParts);
     texts.removeDuplicates();
-    if (texts.size() > mostReferences) {
+    if (texts.size() > limit) {
         throw Failure(FailureKind::Invalid,
-                      fill("That is %1. Verify takes up to 1,000 at a time; scan checks a whole period.",
-                           counted(texts.size(), "reference")));
+                      fill("That is %1, and up to %2 are taken at a time. Split the list, or go by period.",
+                           counted(texts.size(), "reference"), counted(limit, "reference")));
     }
     return pluck(texts, [](const QString& text) { return Reference(text); });
 }

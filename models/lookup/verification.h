@@ -36,7 +36,8 @@ struct Verification {
 /// Asks Paystack and the shop now. Throws if either cannot be read.
 Verification verifyReference(Session& session, const Reference& reference);
 
-/// Splits a pasted list, dropping repeats. Throws an `Invalid` failure past 1,000 references.
-std::vector<Reference> splitReferences(const QString& pasted);
+constexpr std::int64_t mostVerifiedReferences = 1000;
+/// Splits a pasted list, dropping repeats. Throws an `Invalid` failure past `limit` references.
+std::vector<Reference> splitReferences(const QString& pasted, std::int64_t limit = mostVerifiedReferences);
 
 } // namespace chargeonce

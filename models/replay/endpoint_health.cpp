@@ -6,6 +6,8 @@
 namespace chargeonce {
 namespace {
 
+using std::chrono::minutes;
+
 constexpr std::size_t fewestFailures = 3;
 constexpr Duration longestLull = 30min;
 /// An event is made a moment after its payment.
@@ -14,7 +16,8 @@ constexpr Duration recordSpan = std::chrono::days(7);
 constexpr std::size_t mostRecordedEvents = 20'000;
 
 Outage outageOf(const std::vector<SentWebhook>& events) {
-    return {.window = {events.back().createdAt - margin, events.front().createdAt + margin},
+    return {.window = {floor<minutes>(events.back().createdAt - margin),
+                       ceil<minutes>(events.front().createdAt + margin)},
             .events = std::ssize(events),
             .payments = std::ranges::count_if(events, &SentWebhook::isPayment),
             .answers = toTexts(distinct(pluck(events, &SentWebhook::answerText))).join(", ")};

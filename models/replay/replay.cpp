@@ -35,7 +35,7 @@ public:
                 throw Failure(dispatch.error());
             }
             plan.report.steps.first() = dispatch->how;
-            judgeReplay(m_session, plan, *dispatch, awaitEffect(plan.eligibility.due));
+            judgeReplay(m_sender, plan, *dispatch, awaitEffect(plan.eligibility.due));
         });
     }
 

@@ -138,7 +138,7 @@ void ReplayPipeline::judgePayment(Flight& flight, const Result<std::vector<Order
     RepairPlan& plan = *flight.plan;
     const auto judged = orders.and_then([&](const std::vector<Order>& now) {
         return attempt(
-            [&] { judgeReplay(m_session, plan, flight.dispatch, areFulfilled(plan.eligibility.due, now)); });
+            [&] { judgeReplay(m_sender, plan, flight.dispatch, areFulfilled(plan.eligibility.due, now)); });
     });
     if (!judged) {
         // Its audit row stays open, for the next scan to settle.
@@ -159,9 +159,8 @@ void ReplayPipeline::judgeEvent(Flight& flight) {
     const Dispatch& dispatch = flight.dispatch;
     int status = dispatch.httpStatus;
     if (!dispatch.resent.isEmpty()) {
-        const auto record =
-            attempt([&] { return WebhookHistory(m_session.paystack()).fetch(dispatch.resent); });
-        status = record && *record ? (*record)->httpStatus : 0;
+        const auto record = m_sender.recordOf(dispatch.resent);
+        status = record ? record->httpStatus : 0;
     }
     const ItemState state = status / 100 == 2                        ? ItemState::Accepted
                             : status > 0 && dispatch.doubt.isEmpty() ? ItemState::NoEffect

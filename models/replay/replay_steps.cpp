@@ -2,7 +2,7 @@
 
 #include "models/core/collections.h"
 #include "models/findings/rule_parts.h"
-#include "models/session/session.h"
+#include "models/shop/order_source.h"
 
 namespace chargeonce {
 namespace {
@@ -40,7 +40,7 @@ bool hasMarker(const RepairPlan& plan) {
     return plan.found.charge && isRecorded(*plan.found.charge, plan.found.evidence.markers);
 }
 
-void judgeReplay(Session& session, RepairPlan& plan, const Dispatch& dispatch, bool isFulfilled) {
+void judgeReplay(WebhookSender& sender, RepairPlan& plan, const Dispatch& dispatch, bool isFulfilled) {
     const QString orders = ordersText(pluck(plan.eligibility.due, &Order::id));
     RepairReport& report = plan.report;
     report.warnings.clear();
@@ -59,11 +59,10 @@ void judgeReplay(Session& session, RepairPlan& plan, const Dispatch& dispatch, b
         report.summary = fill("The endpoint answered HTTP %1, but did not fulfill %2. %3",
                               dispatch.httpStatus, orders, dispatch.how);
     } else {
-        const auto record =
-            attempt([&] { return WebhookHistory(session.paystack()).fetch(dispatch.resent); });
+
         report.summary = fill("%1 The shop did not fulfill %2.", dispatch.how, orders);
-        if (record && *record) {
-            report.summary += fill(" The last reply on Paystack's record: %1.", (*record)->answerText());
+        if (const auto record = sender.recordOf(dispatch.resent)) {
+            report.summary += fill(" The last reply on Paystack's record: %1.", record->answerText());
         }
     }
     report.warnings.append(likelyCause(plan, dispatch));

@@ -15,6 +15,6 @@ bool hasMarker(const RepairPlan& plan);
 
 /// Sets the report's outcome from the effect. Throws `OutcomeUnknown` if there was none and the answer was
 /// lost.
-void judgeReplay(Session& session, RepairPlan& plan, const Dispatch& dispatch, bool isFulfilled);
+void judgeReplay(WebhookSender& sender, RepairPlan& plan, const Dispatch& dispatch, bool isFulfilled);
 
 } // namespace chargeonce

@@ -36,7 +36,7 @@ public:
                         {.reference = reference,
                          .evidence = evidence,
                          .charge = charge != evidence.charges.end() ? std::optional(*charge) : std::nullopt,
-                         .orders = ordersOf(reference, ties, evidence)});
+                         .orders = copiesOf(ties.ordersOf(reference))});
             RunItem& item = add({.reference = reference,
                                  .orders = toTexts(pluck(plan.found.orders, &Order::id)).join(", "),
                                  .amount = plan.found.charge ? std::optional(charge->amount) : std::nullopt});

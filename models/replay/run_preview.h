@@ -29,6 +29,10 @@ struct RunPreview {
     QStringList notChecked;
 };
 
+/// Reads "2027-01-31", a whole day, or "2027-01-31 09:15". An empty `to` is now. Throws an `Invalid` failure.
+Period readPeriod(const QString& from, const QString& to, const QTimeZone& zone);
+QString periodBoundText(Moment moment, const QTimeZone& zone);
+
 /// The references that a repair of the finding starts from.
 std::vector<Reference> repairedThrough(const Finding& finding);
 

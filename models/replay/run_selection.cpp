@@ -81,15 +81,16 @@ void addUnfulfilled(Session& session, Period period, Selected& selected, const P
     Sync(session, session.backgroundPaystack(), progress).run({period.from - checkoutLife, period.to});
     const Workspace workspace = session.workspace();
     const auto ids = workspace.connection().rows(
-        workspace.sql("SELECT id FROM @charges WHERE coalesce(paid_at, created_at) >= ? AND "
-                      "coalesce(paid_at, created_at) < ? ORDER BY created_at, id"),
+        workspace.sql(
+            "SELECT id FROM @charges WHERE took_money = 1 AND coalesce(paid_at, created_at) >= ? AND "
+            "coalesce(paid_at, created_at) < ? ORDER BY created_at, id"),
         {period.from, period.to}, [](const Row& row) { return static_cast<TransactionId>(row.integer(0)); });
     std::int64_t fulfilled = 0;
     std::int64_t untied = 0;
     for (std::size_t first = 0; first < ids.size(); first += batchSize) {
         progress(fill("Finding open orders: %1 of %2", first, counted(std::ssize(ids), "charge")));
         const auto batch = std::span(ids).subspan(first, std::min(batchSize, ids.size() - first));
-        auto paid = filtered(session.charges().byId({batch.begin(), batch.end()}), &Charge::tookMoney);
+        auto paid = session.charges().byId({batch.begin(), batch.end()});
         std::ranges::sort(paid, {}, &Charge::createdAt);
         Gatherer gatherer(session.shop(), session.charges(), session.matcher());
         gatherer.add(paid);
@@ -132,7 +133,35 @@ void addUndelivered(Session& session, const RepairSelection& selection, Selected
     std::ranges::reverse(selected.otherEvents); // A refund's stages should arrive in order.
 }
 
+Period spanOf(const QString& text, const QTimeZone& zone) {
+    if (const QDate day = QDate::fromString(text, "yyyy-MM-dd"); day.year() >= 2000) {
+        return daysBetween(day, day, zone);
+    }
+    QDateTime time = QDateTime::fromString(QString(text).replace(' ', 'T'), Qt::ISODateWithMs);
+    if (time.date().year() < 2000) {
+        throw Failure(FailureKind::Invalid,
+                      fill("\"%1\" is no day or time. Write it like 2027-01-31, or 2027-01-31 09:15.", text));
+    }
+    if (time.timeSpec() == Qt::LocalTime) {
+        time.setTimeZone(zone);
+    }
+    return {toMoment(time), toMoment(time)};
+}
+
 } // namespace
+
+Period readPeriod(const QString& from, const QString& to, const QTimeZone& zone) {
+    const Period period{spanOf(from.trimmed(), zone).from,
+                        to.trimmed().isEmpty() ? currentTime() : spanOf(to.trimmed(), zone).to};
+    if (period.from >= std::min(period.to, currentTime())) {
+        throw Failure(FailureKind::Invalid, "A period must start in the past, and before it ends.");
+    }
+    return period;
+}
+
+QString periodBoundText(Moment moment, const QTimeZone& zone) {
+    return toDateTime(moment, zone).toString(u"yyyy-MM-dd HH:mm");
+}
 
 std::vector<Reference> repairedThrough(const Finding& finding) {
     const NextAction action = finding.advice.action;

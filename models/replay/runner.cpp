@@ -68,7 +68,8 @@ private:
                 std::min(effectDeadline, item.changedAt + effectDeadline - currentTime()));
         }
         const auto taken = attempt([&] { item.isPayment() ? takePayment(item) : takeEvent(item); });
-        if (!taken && taken.error().kind() != FailureKind::Unreachable) {
+        if (!taken && taken.error().kind() != FailureKind::Unreachable &&
+            taken.error().kind() != FailureKind::Busy) {
             throw Failure(taken.error());
         }
         if (!taken) {

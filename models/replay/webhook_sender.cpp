@@ -40,6 +40,10 @@ OutgoingWebhook WebhookSender::prepare(TransactionId charge, const QByteArray& c
     return webhook;
 }
 
+std::optional<SentWebhook> WebhookSender::recordOf(const PaystackEventId& event) {
+    return attempt([&] { return WebhookHistory(m_promptClient).fetch(event); }).value_or(std::nullopt);
+}
+
 QString WebhookSender::whySignedHere(const OutgoingWebhook& webhook) const {
     return asksPaystack() ? webhook.whySignedHere : m_whyNotPaystack;
 }

@@ -44,6 +44,9 @@ public:
     /// Sends each at most once, and at most `maxEventsPerResend` of them. A failure means that nothing left.
     std::vector<Result<Dispatch>> send(const std::vector<OutgoingWebhook>& webhooks);
 
+    /// Paystack's record of an event that it was asked to resend; empty if that cannot be read.
+    std::optional<SentWebhook> recordOf(const PaystackEventId& event);
+
 private:
     QString whySignedHere(const OutgoingWebhook& webhook) const;
     void requireMeansToSign(const OutgoingWebhook& webhook) const;

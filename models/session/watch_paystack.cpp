@@ -2,6 +2,7 @@
 #include "models/findings/account_check.h"
 #include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
+#include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
 #include "models/session/watch.h"
 #include "models/workspace/sync_state.h"
@@ -17,6 +18,7 @@ constexpr Duration fullSyncGap = 30min;
 constexpr Duration recentSyncGap = 3min;
 constexpr Duration recentSpan = 2h;
 constexpr int roundsPerReturns = 4;
+constexpr int roundsPerEndpointCheck = 20;
 
 class PaystackWatch {
 public:
@@ -78,6 +80,10 @@ private:
     void keepUp() {
         const Period period = defaultSyncPeriod(currentTime());
         const auto sightings = m_board.takeSightings();
+        if (m_round % roundsPerEndpointCheck == 0 || !m_hasCheckedEndpoint) {
+            checkEndpoint(m_session); // The Recovery page says so if it cannot be checked.
+            m_hasCheckedEndpoint = true;
+        }
         if (m_round++ % roundsPerReturns == 0) {
             m_newest.copyReturns(period.from);
         }
@@ -118,6 +124,7 @@ private:
     Sync m_newest;
     int m_round = 0;
     bool m_hasCaughtUp = false;
+    bool m_hasCheckedEndpoint = false;
     Clock::time_point m_keptUpAt;
     Clock::time_point m_fullDueAt;
     Clock::time_point m_recentDueAt;

@@ -1,7 +1,9 @@
 #include "ui/pages/alerts_page.h"
 
 #include "models/items/lists.h"
+#include "models/replay/run_preview.h"
 #include "ui/lists/list_panel.h"
+#include "ui/lists/repair_bar.h"
 #include "ui/pages/alert_pane.h"
 #include "ui/pages/assurance_text.h"
 #include "ui/pages/page_parts.h"
@@ -39,6 +41,9 @@ AlertsPage::AlertsPage(ShopWatch& watch, Navigator& navigator)
     filters->addStretch();
     page->addWidget(makeListAndDetail(m_list, 460, m_pane, 686), 1);
     setFocusProxy(m_list->table());
+    offerBulkRepair(m_list, navigator, [](const TableRow& row) {
+        return repairedThrough(std::any_cast<const Alert&>(row.record).finding);
+    });
 
     onSearch(m_search, [this] { applyFilter(); });
     connect(m_owedOnly, &QCheckBox::toggled, this, &AlertsPage::applyFilter);

@@ -3,6 +3,7 @@
 #include "models/items/lists.h"
 #include "ui/evidence/trail_pane.h"
 #include "ui/lists/list_panel.h"
+#include "ui/lists/repair_bar.h"
 #include "ui/pages/page_parts.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/enum_choice.h"
@@ -26,6 +27,9 @@ OrdersPage::OrdersPage(ShopWatch& watch, Navigator& navigator) {
     filters->addStretch();
     page->addWidget(makeListAndDetail(list, 800, pane, 346), 1);
     setFocusProxy(list->table());
+    offerBulkRepair(list, navigator, [](const TableRow& row) {
+        return std::vector{std::any_cast<const Order&>(row.record).reference};
+    });
 
     const auto applyFilter = [=] {
         const OrderFilter filter{search->text().trimmed(), valueAt<OrderState>(states->current())};

@@ -8,6 +8,7 @@
 #include "ui/pages/overview_page.h"
 #include "ui/pages/verify_page.h"
 #include "ui/pages/webhooks_page.h"
+#include "ui/recovery/recovery_page.h"
 
 namespace chargeonce {
 namespace {
@@ -22,10 +23,15 @@ PageEntry page(const QString& label, const QString& iconName) {
 
 std::vector<PageEntry> pageList() {
     return {
-        page<OverviewPage>("Overview", "overview"), page<AlertsPage>("Alerts", "bell"),
-        page<LookupPage>("Lookup", "search"),       page<OrdersPage>("Orders", "orders"),
-        page<WebhooksPage>("Webhooks", "bolt"),     page<KeysPage>("Keys", "key"),
-        page<VerifyPage>("Verify", "shield"),       page<ChecksPage>("Checks", "flask"),
+        page<OverviewPage>("Overview", "overview"),
+        page<AlertsPage>("Alerts", "bell"),
+        page<LookupPage>("Lookup", "search"),
+        page<OrdersPage>("Orders", "orders"),
+        page<WebhooksPage>("Webhooks", "bolt"),
+        page<RecoveryPage>("Recovery", "undo"),
+        page<KeysPage>("Keys", "key"),
+        page<VerifyPage>("Verify", "shield"),
+        page<ChecksPage>("Checks", "flask"),
     };
 }
 

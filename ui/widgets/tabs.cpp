@@ -26,6 +26,10 @@ void Tabs::setCurrent(int position) {
     m_group.button(position)->setChecked(true);
 }
 
+void Tabs::setShown(int position, bool isShown) {
+    m_group.button(position)->setVisible(isShown);
+}
+
 void Tabs::setLabel(int position, const QString& label) {
     m_group.button(position)->setText(label);
 }

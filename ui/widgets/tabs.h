@@ -17,6 +17,8 @@ public:
     void setCurrent(int position);
     void setLabel(int position, const QString& label);
 
+    void setShown(int position, bool isShown);
+
 signals:
     void currentChanged();
 
