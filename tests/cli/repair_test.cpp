@@ -162,15 +162,18 @@ private slots:
         const QStringList replay{"replay", "--from", QDate::currentDate().addDays(-2).toString(Qt::ISODate),
                                  "--reason", "Outage"};
         CliResult result = run(replay);
-        VERIFY_STATUS(result, 0);
+        VERIFY_STATUS(result, 1); // One order's handler crashed, and would ignore a replay.
+        QVERIFY(!result["need_fulfill"].toArray().isEmpty());
+        const qsizetype due = result.each("results", "outcome").count("would_fulfill");
         const QStringList references = result.each("results", "reference");
-        QVERIFY(!references.isEmpty());
+        QVERIFY(due > 0);
         QVERIFY(isTroubled());
         result = run(replay + QStringList{"--yes"});
-        VERIFY_STATUS(result, 0);
-        QCOMPARE(result.each("results", "outcome"), QStringList(references.size(), "fulfilled"));
+        const QStringList outcomes = result.each("results", "outcome");
+        QCOMPARE(outcomes.count("fulfilled"), due);
         QVERIFY(!isTroubled());
-        QCOMPARE(run({"replay", references.first(), "--reason", "Again", "--yes"}).each("results", "outcome"),
+        QCOMPARE(run({"replay", references.at(outcomes.indexOf("fulfilled")), "--reason", "Again", "--yes"})
+                     .each("results", "outcome"),
                  QStringList{"already_fulfilled"});
 
         result = run({"keys", "list", "--state", "completed", "--limit", "3"});

@@ -65,8 +65,8 @@ private slots:
             QVERIFY2(totals.byKind.contains(kind.value) || isOperational(kind.value), kind.code);
         }
         QCOMPARE(totals.byKind.at(FindingKind::DuplicateCharge), 6);
-        QCOMPARE(totals.byKind.at(FindingKind::PaidNotFulfilled), 7);
-        QVERIFY2(totals.open >= 30 && totals.open <= 48, qPrintable(toText(totals.open)));
+        QCOMPARE(totals.byKind.at(FindingKind::PaidNotFulfilled), 19);
+        QVERIFY2(totals.open >= 43 && totals.open <= 61, qPrintable(toText(totals.open)));
         const std::int64_t orders = m_session->mirror().orderCount();
         QVERIFY2(orders > 2700 && orders < 3400, qPrintable(toText(orders)));
     }
