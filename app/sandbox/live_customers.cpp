@@ -1,6 +1,7 @@
 #include "app/sandbox/live_customers.h"
 
 #include "app/sandbox/shop_api.h"
+#include "app/sandbox/webhook_log.h"
 #include "models/paystack/webhook_event.h"
 #include "models/webhooks/payment_endpoints.h"
 
@@ -69,6 +70,7 @@ void LiveCustomers::sendWebhook(const Charge& charge) {
             .headers = {{"Content-Type", "application/json"},
                         {"x-paystack-signature", webhookSignature(m_paystack.key(), body)}},
             .body = body});
+    m_paystack.webhooks().record(body, currentTime(), 200);
 }
 
 void LiveCustomers::returnToShop(const Charge& charge) {

@@ -6,7 +6,7 @@
 
 namespace chargeonce {
 
-enum class RunId : std::int64_t {};
+enum class RunId : qint64 {};
 
 inline QString toText(RunId id) {
     return toText(static_cast<std::int64_t>(id));
