@@ -63,9 +63,9 @@ void addSearch(Connection& connection, Connection::Listing& listing, const QStri
 Mirror::Mirror(const Profile& profile, const Cancellation& cancellation) : m_signature(signatureOf(profile)) {
     const QString name =
         sha256((profile.path + toText(profile.workspaceLocation())).toUtf8()).toHex().left(24);
-    m_connection =
-        makeConnection(DatabaseUrl::sqliteFile(fill("%1/%2.db", cacheFolder(), name)),
-                       {.access = Access::Own, .cancellation = &cancellation, .lockTimeout = lockTimeout});
+    m_connection = makeConnection(
+        DatabaseUrl::sqliteFile(fill("%1/%2.db", cacheFolder(), name)),
+        {.access = Access::Own, .cancellation = &cancellation, .lockTimeout = lockTimeout, .isCache = true});
 }
 
 std::optional<QString> Mirror::note(const QString& name) {

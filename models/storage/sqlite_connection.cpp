@@ -35,6 +35,11 @@ private:
     sqlite3_stmt* m_statement;
 };
 
+class CacheDiscarded : public Failure {
+public:
+    using Failure::Failure;
+};
+
 using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
 int bindValue(sqlite3_stmt* statement, int number, const Value& value) {
@@ -75,10 +80,15 @@ private:
     std::int64_t run(const QString& sql, const Values& values, const RowHandler& onRow) override;
     QStringList beginStatements() const override { return {"BEGIN IMMEDIATE"}; }
 
+    void createOwnFile() const;
+    void openFile();
     void configure();
     sqlite3_stmt* prepared(const QString& sql, const Values& values);
     bool waitForLock(int attempts);
     [[noreturn]] void fail() const;
+    [[noreturn]] void failAsDamaged(const QString& detail) const;
+    /// Stands beside a file of ours that has had content, because SQLite takes an empty file for a new one.
+    QString witnessPath() const { return url().database + "-used"; }
 
     sqlite3* m_database = nullptr;
     QCache<QString, Statement> m_statements{200};
@@ -94,14 +104,34 @@ bool SqliteConnection::isOpen() const {
     return m_database != nullptr && hasMoved == 0;
 }
 
+void SqliteConnection::createOwnFile() const {
+    // Closing any handle to a file drops the locks that the process's other threads hold on it.
+    static std::mutex creation;
+    const std::scoped_lock lock(creation);
+    const QString& path = url().database;
+    if (!QFile::exists(path)) {
+        QFile::remove(witnessPath());
+    }
+    createPrivateFile(path);
+    // Another process may fill a new file, and leave the witness, between the first two looks.
+    if (QFileInfo(path).size() == 0 && QFile::exists(witnessPath()) && QFileInfo(path).size() == 0) {
+        failAsDamaged("it has been emptied");
+    }
+}
+
 void SqliteConnection::open() {
+    try {
+        openFile();
+    } catch (const CacheDiscarded&) {
+        openFile();
+    }
+}
+
+void SqliteConnection::openFile() {
     close();
     const QString& path = url().database;
     if (options().access == Access::Own) {
-        // Closing any handle to a file drops the locks that the process's other threads hold on it.
-        static std::mutex creation;
-        const std::scoped_lock lock(creation);
-        createPrivateFile(path);
+        createOwnFile();
     } else if (!QFileInfo(path).isFile()) {
         throw Failure(FailureKind::Invalid,
                       fill("There is no SQLite file at %1. Check the path in the URL.", path));
@@ -113,6 +143,9 @@ void SqliteConnection::open() {
         fail();
     }
     configure();
+    if (options().access == Access::Own && !options().isCache) {
+        createPrivateFile(witnessPath());
+    }
     closeOnFailure.dismiss();
 }
 
@@ -207,6 +240,29 @@ std::int64_t SqliteConnection::run(const QString& sql, const Values& values, con
     return sqlite3_total_changes64(m_database) == changesBefore ? 0 : sqlite3_changes64(m_database);
 }
 
+void SqliteConnection::failAsDamaged(const QString& detail) const {
+    const QString& path = url().database;
+    if (!options().isCache) {
+        throw Failure(
+            FailureKind::Invalid,
+            fill("%1 is not a SQLite database, or is damaged (%2). Check the path, or restore the file "
+                 "from a backup.%3",
+                 path, detail,
+                 options().access == Access::Own ? " To start without its history, move it away." : ""));
+    }
+    // If another connection has already discarded it, the path names a sound file.
+    if (isOpen()) {
+        for (const char* suffix : {"-wal", "-shm", ""}) {
+            QFile::remove(path + suffix);
+        }
+    }
+    throw CacheDiscarded(
+        FailureKind::Unreachable,
+        fill("The cache file %1 was damaged (%2), and has been discarded. Nothing is lost: try "
+             "again, and it is built afresh.",
+             path, detail));
+}
+
 void SqliteConnection::fail() const {
     cancellation().check();
     const QString detail = toText(sqlite3_errmsg(m_database));
@@ -219,9 +275,7 @@ void SqliteConnection::fail() const {
         throw changeRejected(url(), detail);
     case SQLITE_NOTADB:
     case SQLITE_CORRUPT:
-        throw Failure(FailureKind::Invalid, fill("%1 is not a SQLite database, or is damaged (%2). Check the "
-                                                 "path, or restore the file from a backup.",
-                                                 url().database, detail));
+        failAsDamaged(detail);
     case SQLITE_CANTOPEN:
     case SQLITE_PERM:
     case SQLITE_READONLY:
