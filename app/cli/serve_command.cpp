@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/stop_signals.h"
 #include "app/gateway/gateway.h"
+#include "models/core/settled_clock.h"
 
 #include <poll.h>
 #include <sys/resource.h>
@@ -36,6 +37,7 @@ void allowAllDescriptors() {
 } // namespace
 
 void runServe(Invocation& call, Report& /*report*/) {
+    settleClock(logLine);
     const StopSignals stopSignals;
     std::signal(SIGPIPE, SIG_IGN);
     allowAllDescriptors();

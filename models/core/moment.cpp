@@ -110,10 +110,6 @@ Duration offsetAt(Moment wallClock, const QTimeZone& zone) {
 
 } // namespace
 
-Moment currentTime() {
-    return floor<Duration>(system_clock::now());
-}
-
 Period daysBetween(QDate first, QDate last, const QTimeZone& zone) {
     return {toMoment(first.startOfDay(zone)), toMoment(last.addDays(1).startOfDay(zone))};
 }

@@ -10,13 +10,22 @@ namespace {
 
 /// A copy is always a little behind; up to this much counts as current.
 constexpr Duration toleratedLag = 2min;
+/// Two computers that share a workspace may each be a few minutes off Paystack's clock.
+constexpr Duration toleratedClockError = 10min;
 
 QStringList unsyncedIn(Session& session, Period period) {
     const QTimeZone& zone = session.profile().timezone;
     SyncState state(session.workspace());
     period.to = std::min(period.to, currentTime() - toleratedLag);
     QStringList sentences;
-    for (const Period& gap : gapsIn(period, state.coverage())) {
+    const auto coverage = state.coverage();
+    if (!coverage.empty() && coverage.back().to > currentTime() + toleratedClockError) {
+        sentences.append(
+            fill("Recent payments: this computer's clock is %1 behind the last sync. Set the date and "
+                 "the time.",
+                 durationText(coverage.back().to - currentTime())));
+    }
+    for (const Period& gap : gapsIn(period, coverage)) {
         sentences.append(fill("Paystack's charges from %1 to %2: that period is not synced.",
                               localText(gap.from, zone), localText(gap.to, zone)));
     }

@@ -17,6 +17,8 @@ constexpr int triesPerRead = 3;
 constexpr int refusalsPerRead = 10;
 constexpr Duration retryPause = 200ms;
 constexpr Duration longestWaitForPerson = 65s;
+/// Within the span by which each sync overlaps the last.
+constexpr Duration toleratedClockError = 4min;
 
 using Clock = std::chrono::steady_clock;
 
@@ -77,11 +79,28 @@ bool saysNotFound(const HttpResponse& response) {
                                                  error->message.contains("not found", Qt::CaseInsensitive))));
 }
 
-/// The earlier of the two clocks, so that a period is never recorded as copied before it has ended.
-Moment serverTimeOf(const HttpResponse& response, Moment askedAt) {
+std::optional<Moment> dateOf(const HttpResponse& response) {
     const QDateTime date =
         QDateTime::fromString(QString(response.header("date")).replace("GMT", "+0000"), Qt::RFC2822Date);
-    return date.isValid() ? std::min(askedAt, toMoment(date) + 1s) : askedAt;
+    return date.isValid() ? std::optional(toMoment(date)) : std::nullopt;
+}
+
+/// The earlier of the two clocks, so that a period is never recorded as copied before it has ended.
+Moment serverTimeOf(const HttpResponse& response, Moment askedAt) {
+    return std::min(askedAt, dateOf(response).value_or(askedAt) + 1s);
+}
+
+/// By a wrong clock, a sync would ask for the wrong period, or record one as copied that is still to come.
+void requireRightClock(const HttpResponse& response) {
+    const Moment now = currentTime();
+    const Duration lead = now - dateOf(response).value_or(now);
+    if (std::chrono::abs(lead) > toleratedClockError) {
+        throw Failure(
+            FailureKind::Unreachable,
+            fill("This computer's clock is %1 %2 Paystack's, so nothing is copied. Set the date, the time "
+                 "and the time zone.",
+                 durationText(lead), lead > 0s ? "ahead of" : "behind"));
+    }
 }
 
 } // namespace
@@ -173,6 +192,9 @@ HttpResponse PaystackClient::getPage(const QString& path, Query query) {
     }
     if (response.status != 200) {
         failOn(response, m_key);
+    }
+    if (m_priority == Priority::Background) {
+        requireRightClock(response);
     }
     return response;
 }
