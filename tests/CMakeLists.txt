@@ -36,3 +36,13 @@ target_link_libraries(chargeonce-benchmark PRIVATE chargeonce_console chargeonce
 add_dependencies(chargeonce-benchmark chargeonce-cli)
 chargeonce_suites(gateway chargeonce_gateway)
 add_dependencies(gateway_tests chargeonce-cli)
+add_subdirectory(soak)
+
+add_library(chargeonce_machine MODULE machine/preload.cpp)
+# It is loaded ahead of a sanitizer's own library.
+target_compile_options(chargeonce_machine PRIVATE -fno-sanitize=all)
+target_link_options(chargeonce_machine PRIVATE -fno-sanitize=all)
+chargeonce_suites(faults)
+target_sources(faults_tests PRIVATE cli/cli_shop.cpp cli/served_shop.cpp)
+target_compile_definitions(faults_tests PRIVATE CHARGEONCE_MACHINE_LIBRARY="$<TARGET_FILE:chargeonce_machine>")
+add_dependencies(faults_tests chargeonce-cli chargeonce_machine)

@@ -32,7 +32,7 @@ private:
     bool m_isHolding = false;
     std::vector<ServerRequest> m_requests;
     HttpServer m_server{[this](const ServerRequest& request) { return answer(request); },
-                        {.workerThreads = 8}};
+                        {.workerThreads = 8, .maxConnections = 512}};
 };
 
 /// A running `chargeonce-cli serve`, killed without warning when this is destroyed.
@@ -44,6 +44,7 @@ public:
 
     void kill();
     QString log() const;
+    qint64 processId() const { return m_process.processId(); }
 
     /// Any thread may call these. The status is 0 if no answer came.
     HttpResponse send(const QString& target, const std::optional<QByteArray>& body = {},
