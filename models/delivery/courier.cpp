@@ -6,23 +6,10 @@
 #include "models/session/session.h"
 
 namespace chargeonce {
+namespace {
 
-AttemptResult postOnce(Session& session, const HttpRequest& request) {
-    const int status = HttpClient(session.cancellation()).send(request).status;
-    return {
-        status / 100 == 2 ? WorkState::Done : WorkState::Waiting, fill("HTTP %1", status),
-        fill("%1 answered HTTP %2.", request.url.toString(QUrl::RemoveUserInfo | QUrl::RemoveQuery), status)};
-}
-
-AttemptResult sendDelivery(Session& session, const Lease& lease) {
-    const Delivery delivery = Outbox(session.workspace()).get(DeliveryId{lease.id});
-    for (const Order& order : session.shop().ordersById({delivery.orderId})) {
-        if (order.state == OrderState::Cancelled) {
-            return {WorkState::Refused, "not_open",
-                    fill("The order has since been marked \"%1\", so it was not sent.", order.status)};
-        }
-    }
-    return postOnce(session,
+AttemptResult send(Session& session, HttpClient& client, const Delivery& delivery) {
+    return postOnce(client,
                     {.url = session.profile().delivery.url,
                      .headers = {"Content-Type: application/json",
                                  "Idempotency-Key: " + delivery.idempotencyKey.toLatin1(),
@@ -31,32 +18,71 @@ AttemptResult sendDelivery(Session& session, const Lease& lease) {
                      .body = delivery.body});
 }
 
-void settleDeliveryAlerts(Session& session, const Lease& lease, const AttemptResult& result) {
-    const Delivery delivery = Outbox(session.workspace()).get(DeliveryId{lease.id});
-    // A refused delivery is one that is no longer owed.
-    if (result.state != WorkState::Failed) {
-        const auto settled =
-            filtered(session.alerts().naming({delivery.orderId}, {}), [](const Alert& alert) {
-                return alert.finding.kind == FindingKind::DeliveryUnconfirmed ||
-                       alert.finding.kind == FindingKind::DeliveryFailed;
-            });
-        if (!settled.empty()) {
-            session.alerts().close(pluck(settled, &Alert::id));
+Finding givenUp(const Delivery& delivery, const FinishedAttempt& last) {
+    return {.kind = FindingKind::DeliveryFailed,
+            .anchor = delivery.orderId.text(),
+            .severity = Severity::High,
+            .orderIds = {delivery.orderId},
+            .references = {delivery.reference},
+            .span = {delivery.queuedAt, currentTime()},
+            .advice = {fill("Order %1 is paid, and the shop has not taken its delivery.", delivery.orderId),
+                       fill("The gateway gave up after %1. %2", counted(last.lease.number, "attempt"),
+                            last.result.detail),
+                       "Fix the endpoint at delivery.url, then retry the delivery.",
+                       NextAction::RetryDelivery, delivery.reference}};
+}
+
+} // namespace
+
+AttemptResult postOnce(HttpClient& client, HttpRequest request) {
+    request.reusesConnection = true;
+    const int status = client.send(request).status;
+    return {
+        status / 100 == 2 ? WorkState::Done : WorkState::Waiting, fill("HTTP %1", status),
+        fill("%1 answered HTTP %2.", request.url.toString(QUrl::RemoveUserInfo | QUrl::RemoveQuery), status)};
+}
+
+std::vector<AttemptPlan> planDeliveries(Session& session, const std::vector<Lease>& leases) {
+    const auto deliveries = Outbox(session.workspace()).get(pluck(leases, [](const Lease& lease) {
+        return DeliveryId{lease.id};
+    }));
+    const auto cancelled = filtered(session.shop().ordersById(pluck(deliveries, &Delivery::orderId)),
+                                    [](const Order& order) { return order.state == OrderState::Cancelled; });
+    return pluck(deliveries, [&](const Delivery& delivery) -> AttemptPlan {
+        if (delivery.progress.state == WorkState::Done) {
+            return AttemptResult{WorkState::Done, delivery.progress.outcome,
+                                 "It was delivered meanwhile, so it was not sent."};
         }
-        return;
+        if (const auto order = std::ranges::find(cancelled, delivery.orderId, &Order::id);
+            order != cancelled.end()) {
+            return AttemptResult{
+                WorkState::Refused, "not_open",
+                fill("The order has since been marked \"%1\", so it was not sent.", order->status)};
+        }
+        return [delivery](Session& own, HttpClient& client) { return send(own, client, delivery); };
+    });
+}
+
+void settleDeliveryAlerts(Session& session, const std::vector<FinishedAttempt>& attempts) {
+    const auto deliveries = Outbox(session.workspace()).get(pluck(attempts, [](const FinishedAttempt& each) {
+        return DeliveryId{each.lease.id};
+    }));
+    std::vector<OrderId> settled;
+    for (std::size_t index = 0; index < attempts.size(); ++index) {
+        // A refused delivery is one that is no longer owed.
+        if (attempts[index].result.state == WorkState::Failed) {
+            session.alerts().raise({givenUp(deliveries[index], attempts[index])});
+        } else {
+            settled.push_back(deliveries[index].orderId);
+        }
     }
-    session.alerts().raise(
-        {{.kind = FindingKind::DeliveryFailed,
-          .anchor = delivery.orderId.text(),
-          .severity = Severity::High,
-          .orderIds = {delivery.orderId},
-          .references = {delivery.reference},
-          .span = {delivery.queuedAt, currentTime()},
-          .advice = {
-              fill("Order %1 is paid, and the shop has not taken its delivery.", delivery.orderId),
-              fill("The gateway gave up after %1. %2", counted(lease.number, "attempt"), result.detail),
-              "Fix the endpoint at delivery.url, then retry the delivery.", NextAction::RetryDelivery,
-              delivery.reference}}});
+    const auto alerts = filtered(session.alerts().naming(settled, {}), [](const Alert& alert) {
+        return alert.finding.kind == FindingKind::DeliveryUnconfirmed ||
+               alert.finding.kind == FindingKind::DeliveryFailed;
+    });
+    if (!alerts.empty()) {
+        session.alerts().close(pluck(alerts, &Alert::id));
+    }
 }
 
 } // namespace chargeonce

@@ -1,18 +1,17 @@
 #pragma once
 
-#include "models/delivery/work_queue.h"
+#include "models/delivery/attempt_plan.h"
 #include "models/net/http_client.h"
 
 namespace chargeonce {
 
-class Session;
+/// Sends one POST, which the receiver knows by its Idempotency-Key. Only a 2xx is `Done`; the answer's body
+/// is never kept.
+AttemptResult postOnce(HttpClient& client, HttpRequest request);
 
-/// Sends one POST. Only a 2xx is `Done`; the answer's body is never kept.
-AttemptResult postOnce(Session& session, const HttpRequest& request);
-
-/// Makes one attempt at a leased delivery.
-AttemptResult sendDelivery(Session& session, const Lease& lease);
-/// Raises or closes the order's alerts, once its delivery is done or given up on.
-void settleDeliveryAlerts(Session& session, const Lease& lease, const AttemptResult& result);
+/// Plans one attempt at each leased delivery.
+std::vector<AttemptPlan> planDeliveries(Session& session, const std::vector<Lease>& leases);
+/// Raises or closes the orders' alerts, once their deliveries are done or given up on.
+void settleDeliveryAlerts(Session& session, const std::vector<FinishedAttempt>& attempts);
 
 } // namespace chargeonce

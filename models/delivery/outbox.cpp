@@ -1,5 +1,7 @@
 #include "models/delivery/outbox.h"
 
+#include "models/core/collections.h"
+
 #include <QJsonDocument>
 #include <QJsonObject>
 
@@ -22,16 +24,24 @@ QByteArray bodyFor(const Order& order, const Charge& charge) {
 
 } // namespace
 
-void Outbox::add(const Order& order, const Charge& charge) {
+void Outbox::add(const std::vector<Owed>& owed) {
     const Moment now = currentTime();
-    const QString key = "deliver_order_" + QUrl::toPercentEncoding(order.id.text());
-    m_workspace.connection().execute(
+    m_workspace.connection().insertRows(
         m_workspace.sql(
             "INSERT INTO @deliveries (order_id, reference, idempotency_key, body, queued_at, state, "
-            "tries, outcome, due_at, trying_since) VALUES (?, ?, ?, ?, ?, 'waiting', 0, '', ?, ?) "
-            "ON CONFLICT (order_id) DO UPDATE SET state = excluded.state, "
-            "due_at = excluded.due_at, trying_since = excluded.trying_since"),
-        {order.id, charge.reference, key, bodyFor(order, charge), now, now, now});
+            "tries, outcome, due_at, trying_since)"),
+        pluck(owed,
+              [&](const Owed& each) {
+                  const auto& [order, charge] = each;
+                  const QString key = "deliver_order_" + QUrl::toPercentEncoding(order->id.text());
+                  return Values{order->id, charge->reference,
+                                key,       bodyFor(*order, *charge),
+                                now,       codeOf(WorkState::Waiting),
+                                0,         "",
+                                now,       now};
+              }),
+        "ON CONFLICT (order_id) DO UPDATE SET state = excluded.state, due_at = excluded.due_at, trying_since "
+        "= excluded.trying_since");
 }
 
 void Outbox::markDeliveredByHand(const std::vector<OrderId>& orders) {
@@ -66,11 +76,20 @@ std::vector<Delivery> Outbox::select(const QString& condition, const Values& val
 }
 
 Delivery Outbox::get(DeliveryId id) {
-    const auto found = select("id = ?", {static_cast<std::int64_t>(id)});
-    if (found.empty()) {
-        throw Failure(FailureKind::Invalid, fill("There is no delivery %1.", static_cast<std::int64_t>(id)));
-    }
-    return found.front();
+    return get(std::vector{id}).front();
+}
+
+std::vector<Delivery> Outbox::get(const std::vector<DeliveryId>& ids) {
+    const auto found =
+        select("id IN ?", {pluck(ids, [](DeliveryId id) { return static_cast<std::int64_t>(id); })});
+    return pluck(ids, [&](DeliveryId id) {
+        const auto delivery = std::ranges::lower_bound(found, id, {}, &Delivery::id);
+        if (delivery == found.end() || delivery->id != id) {
+            throw Failure(FailureKind::Invalid,
+                          fill("There is no delivery %1.", static_cast<std::int64_t>(id)));
+        }
+        return *delivery;
+    });
 }
 
 std::optional<Delivery> Outbox::ofOrder(const OrderId& order) {

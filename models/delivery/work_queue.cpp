@@ -1,8 +1,12 @@
 #include "models/delivery/work_queue.h"
 
 #include "models/core/collections.h"
+#include "models/workspace/upsert.h"
 
 #include <QRandomGenerator>
+
+#include <map>
+#include <set>
 
 namespace chargeonce {
 
@@ -22,60 +26,97 @@ QString WorkQueue::sql(const QString& statement) const {
     return m_workspace.sql(QString(statement).replace("@queue", '@' + m_table));
 }
 
-std::optional<Lease> WorkQueue::claim(Moment now) {
+void WorkQueue::lock(const Value::Integers& ids) {
+    if (m_workspace.connection().dialect() == Dialect::Postgres) {
+        m_workspace.connection().integer(
+            sql("SELECT count(*) FROM (SELECT 1 FROM @queue WHERE id IN ? ORDER BY id FOR UPDATE) AS locked"),
+            {ids});
+    }
+}
+
+void WorkQueue::writeAttempts(const std::vector<FinishedAttempt>& attempts,
+                              std::optional<Moment> finishedAt) {
+    upsert(m_workspace, "attempts", "queue, item_id, number",
+           "queue, item_id, number, started_at, finished_at, outcome, detail",
+           pluck(attempts, [&](const FinishedAttempt& each) {
+               const auto& [lease, result] = each;
+               return Values{m_table,    lease.id,       lease.number, lease.startedAt,
+                             finishedAt, result.outcome, result.detail};
+           }));
+}
+
+std::vector<Lease> WorkQueue::claim(int limit, Moment now) {
     Connection& connection = m_workspace.connection();
     const QString due =
-        fill("SELECT id FROM @queue WHERE state = 'waiting' AND %1 AND due_at <= ? ORDER BY due_at LIMIT 1",
+        fill("SELECT id FROM @queue WHERE state = 'waiting' AND %1 AND due_at <= ? ORDER BY due_at LIMIT ?",
              m_condition);
     // An idle worker only reads, so it never holds up the shop's own writes on SQLite.
-    if (!connection.integer(sql(due), {now})) {
-        return std::nullopt;
+    if (!connection.integer(sql(due), {now, 1})) {
+        return {};
     }
     Transaction transaction(connection);
-    now = std::max(now, currentTime());
-    std::optional<Lease> lease;
-    connection.execute(
-        sql(fill("UPDATE @queue SET tries = tries + 1, due_at = ? WHERE id = (%1%2) "
-                 "RETURNING id, tries, trying_since",
-                 due, connection.dialect() == Dialect::Postgres ? " FOR UPDATE SKIP LOCKED" : "")),
-        {now + leaseLength, now},
-        [&](const Row& row) { lease = {row.integer(0), row.integer(1), row.moment(2)}; });
-    if (lease) {
-        connection.execute(sql("INSERT INTO @attempts (queue, item_id, number, started_at, outcome, detail) "
-                               "VALUES (?, ?, ?, ?, '', '')"),
-                           {m_table, lease->id, lease->number, now});
+    const Moment startedAt = std::max(now, currentTime());
+    const auto ids = connection.rows(
+        sql(due + (connection.dialect() == Dialect::Postgres ? " FOR UPDATE SKIP LOCKED" : "")),
+        {startedAt, limit}, [](const Row& row) { return row.integer(0); });
+    std::vector<Lease> leases;
+    connection.execute(sql("UPDATE @queue SET tries = tries + 1, due_at = ? WHERE id IN ? RETURNING id, "
+                           "tries, trying_since"),
+                       {startedAt + leaseLength, ids}, [&](const Row& row) {
+                           leases.push_back({row.integer(0), row.integer(1), row.moment(2), startedAt});
+                       });
+    std::ranges::sort(leases);
+    writeAttempts(pluck(leases, [](const Lease& lease) { return FinishedAttempt{lease}; }), std::nullopt);
+    transaction.commit();
+    return leases;
+}
+
+void WorkQueue::renew(const std::vector<Lease>& leases) {
+    std::map<std::int64_t, Value::Integers> idsByNumber;
+    for (const Lease& lease : leases) {
+        idsByNumber[lease.number].push_back(lease.id);
+    }
+    Transaction transaction(m_workspace.connection());
+    // The rows are locked first, so that the statements below see an attempt that has just finished.
+    lock(pluck(leases, &Lease::id));
+    for (const auto& [number, ids] : idsByNumber) {
+        m_workspace.connection().execute(
+            sql("UPDATE @queue SET due_at = ? WHERE tries = ? AND id IN (SELECT item_id FROM @attempts "
+                "WHERE queue = ? AND item_id IN ? AND number = ? AND finished_at IS NULL)"),
+            {currentTime() + leaseLength, number, m_table, ids, number});
     }
     transaction.commit();
-    return lease;
 }
 
-void WorkQueue::renew(const Lease& lease) {
-    Transaction transaction(m_workspace.connection());
-    // The row is locked first, so that the second statement sees an attempt that has just finished.
-    m_workspace.connection().execute(sql("UPDATE @queue SET tries = tries WHERE id = ?"), {lease.id});
-    m_workspace.connection().execute(
-        sql("UPDATE @queue SET due_at = ? WHERE id = ? AND tries = ? AND EXISTS (SELECT 1 FROM @attempts "
-            "WHERE queue = ? AND item_id = ? AND number = ? AND finished_at IS NULL)"),
-        {currentTime() + leaseLength, lease.id, lease.number, m_table, lease.id, lease.number});
-    transaction.commit();
-}
-
-bool WorkQueue::finish(const Lease& lease, const AttemptResult& result) {
+std::vector<FinishedAttempt> WorkQueue::finish(const std::vector<FinishedAttempt>& attempts) {
+    // Those that end alike share a statement. One that is to be tried again has a pause of its own.
+    std::map<std::tuple<WorkState, QString, std::int64_t, Duration>, Value::Integers> alike;
+    for (const auto& [lease, result] : attempts) {
+        const Duration pause = result.state == WorkState::Waiting
+                                   ? retryPause(lease.number, QRandomGenerator::global()->generateDouble())
+                                   : Duration();
+        alike[{result.state, result.outcome, lease.number, pause}].push_back(lease.id);
+    }
     Connection& connection = m_workspace.connection();
     Transaction transaction(connection);
+    lock(pluck(attempts, [](const FinishedAttempt& each) { return each.lease.id; }));
     const Moment now = currentTime();
-    const auto changed = connection.execute(
-        sql(fill("UPDATE @queue SET state = ?, outcome = ?, due_at = ? WHERE id = ? AND %1",
-                 result.state == WorkState::Done ? "state <> 'done' AND tries >= ?"
-                                                 : "state = 'waiting' AND tries = ?")),
-        {codeOf(result.state), result.outcome,
-         now + retryPause(lease.number, QRandomGenerator::global()->generateDouble()), lease.id,
-         lease.number});
-    connection.execute(sql("UPDATE @attempts SET finished_at = ?, outcome = ?, detail = ? "
-                           "WHERE queue = ? AND item_id = ? AND number = ?"),
-                       {now, result.outcome, result.detail, m_table, lease.id, lease.number});
+    std::set<std::pair<std::int64_t, std::int64_t>> changed;
+    for (const auto& group : alike) {
+        const auto& [state, outcome, number, pause] = group.first;
+        connection.execute(
+            // Concatenating keeps PostgreSQL from the index of states, in which it expects few rows to wait.
+            sql(fill("UPDATE @queue SET state = ?, outcome = ?, due_at = ? WHERE id IN ? AND %1 RETURNING id",
+                     state == WorkState::Done ? "state <> 'done' AND tries >= ?"
+                                              : "state || '' = 'waiting' AND tries = ?")),
+            {codeOf(state), outcome, now + pause, group.second, number},
+            [&, attempt = number](const Row& row) { changed.emplace(row.integer(0), attempt); });
+    }
+    writeAttempts(attempts, now);
     transaction.commit();
-    return changed > 0;
+    return filtered(attempts, [&](const FinishedAttempt& each) {
+        return changed.contains({each.lease.id, each.lease.number});
+    });
 }
 
 bool WorkQueue::requeue(std::int64_t id, const std::vector<WorkState>& states) {

@@ -13,12 +13,20 @@ struct Lease {
     std::int64_t id = 0;
     std::int64_t number = 0;
     Moment tryingSince;
+    Moment startedAt;
+
+    friend auto operator<=>(const Lease&, const Lease&) = default;
 };
 
 struct AttemptResult {
     WorkState state = WorkState::Waiting; ///< `Waiting` asks for another attempt.
     QString outcome;
     QString detail;
+};
+
+struct FinishedAttempt {
+    Lease lease;
+    AttemptResult result;
 };
 
 /// Doubles from a second up to a quarter of an hour. `jitter`, from 0 to 1, takes off up to half.
@@ -34,11 +42,12 @@ public:
     WorkQueue(Workspace workspace, QString table, QString condition = "1 = 1")
         : m_workspace(workspace), m_table(std::move(table)), m_condition(std::move(condition)) {}
 
-    /// Takes the row that has been due longest, and records that an attempt began.
-    std::optional<Lease> claim(Moment now = currentTime());
-    void renew(const Lease& lease);
-    /// Records the result. A late finisher changes the row only to report success. True if it changed.
-    bool finish(const Lease& lease, const AttemptResult& result);
+    /// Takes up to `limit` of the rows that have been due longest, and records that their attempts began.
+    std::vector<Lease> claim(int limit, Moment now = currentTime());
+    void renew(const std::vector<Lease>& leases);
+    /// Records the results, and gives those that changed their row. A late finisher changes it only to
+    /// report success.
+    std::vector<FinishedAttempt> finish(const std::vector<FinishedAttempt>& attempts);
     /// Makes a row that is in one of the states due now. True if it was.
     bool requeue(std::int64_t id, const std::vector<WorkState>& states);
 
@@ -46,6 +55,9 @@ public:
 
 private:
     QString sql(const QString& statement) const;
+    /// In id order, as everything that waits for several rows does, so that none can deadlock.
+    void lock(const Value::Integers& ids);
+    void writeAttempts(const std::vector<FinishedAttempt>& attempts, std::optional<Moment> finishedAt);
 
     Workspace m_workspace;
     QString m_table;

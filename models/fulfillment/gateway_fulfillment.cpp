@@ -1,8 +1,7 @@
 #include "models/fulfillment/gateway_fulfillment.h"
 
-#include "models/core/collections.h"
+#include "models/core/isolated.h"
 #include "models/findings/scanner.h"
-#include "models/fulfillment/locked_fulfillment.h"
 #include "models/session/session.h"
 #include "models/webhooks/inbox.h"
 #include "models/webhooks/known_returns.h"
@@ -10,56 +9,131 @@
 namespace chargeonce {
 namespace {
 
+/// `charges` are sorted by id.
+const Charge* findCharge(const std::vector<Charge>& charges, TransactionId id) {
+    const auto found = std::ranges::lower_bound(charges, id, {}, &Charge::id);
+    return found != charges.end() && found->id == id ? &*found : nullptr;
+}
+
+std::vector<Charge> storedCopies(Session& session, const std::vector<Charge>& charges) {
+    return distinct(session.charges().byId(pluck(charges, &Charge::id)), &Charge::id);
+}
+
 /// A webhook's body shows the charge as it was when paid, which may be days ago.
-Charge withStoredReturns(Session& session, const Charge& charge) {
-    std::vector known{charge};
-    if (charge.refunds.empty() && charge.disputes.empty()) {
-        session.charges().attachReturns(known);
-    }
-    for (const Charge& stored : session.charges().byId({charge.id})) {
-        const bool hasRefundFailed = !known.front().refunds.empty() && charge.status == u"success" &&
-                                     known.front().returned().minor == 0;
-        if (stored.tookMoney() && stored.status != u"success" && !hasRefundFailed) {
-            known.front().status = stored.status;
+void addStoredReturns(Session& session, std::vector<Charge>& charges, const std::vector<Charge>& stored) {
+    auto bare = distinct(
+        filtered(charges, [](const Charge& each) { return each.refunds.empty() && each.disputes.empty(); }),
+        &Charge::id);
+    session.charges().attachReturns(bare);
+    for (Charge& charge : charges) {
+        if (const Charge* attached = findCharge(bare, charge.id)) {
+            charge = *attached;
+        }
+        const Charge* old = findCharge(stored, charge.id);
+        const bool hasRefundFailed =
+            !charge.refunds.empty() && charge.status == u"success" && charge.returned().minor == 0;
+        if (old != nullptr && old->tookMoney() && old->status != u"success" && !hasRefundFailed) {
+            charge.status = old->status;
         }
     }
-    return known.front();
+}
+
+Evidence evidenceAround(Session& session, std::vector<Charge> charges, const std::vector<Charge>& stored) {
+    addStoredReturns(session, charges, stored);
+    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
+    gatherer.add(std::move(charges));
+    Evidence evidence = std::move(gatherer.gatherTied());
+    const auto notices = Inbox(session.workspace()).returnsOf(pluck(evidence.charges, &Charge::reference));
+    for (Charge& each : evidence.charges) {
+        if (const auto found = notices.find(each.reference); found != notices.end()) {
+            addNoticedReturns(each, found->second);
+        }
+    }
+    return evidence;
+}
+
+/// The order's other payments count too, and with no console running nothing else would store them.
+Evidence storeAndGather(Session& session, const std::vector<Charge>& charges) {
+    const std::vector<Charge> stored = storedCopies(session, charges);
+    session.charges().save(filtered(charges,
+                                    [&](const Charge& charge) {
+                                        const Charge* old = findCharge(stored, charge.id);
+                                        return old == nullptr || !old->tookMoney();
+                                    }),
+                           currentTime());
+    return evidenceAround(session, charges, stored);
+}
+
+Eligibility judgeDisputed(Session& session, const Charge& charge, const Evidence& evidence) {
+    const Eligibility otherwise = checkEligibility(charge.reference, &charge, evidence, traitsOf(session));
+    return otherwise.outcome != RepairOutcome::Fulfilled
+               ? otherwise
+               : Eligibility{RepairOutcome::NotPaid, "The customer is disputing this charge, so a person "
+                                                     "must decide. Re-run fulfillment to go ahead."};
+}
+
+std::vector<Eligibility> fulfillTogether(Session& session, std::span<const ReportedCharge> reported,
+                                         IfLocked ifLocked) {
+    const Mode mode = session.profile().paystack.mode;
+    const auto isOfMode = [&](const Charge& charge) { return charge.isLive == (mode == Mode::Live); };
+    Evidence evidence = storeAndGather(session, filtered(pluck(reported, &ReportedCharge::charge), isOfMode));
+
+    std::vector<Eligibility> results(reported.size());
+    std::vector<ReportedCharge> undisputed;
+    std::vector<Eligibility*> theirResults;
+    for (auto result = results.begin(); const auto& [charge, json] : reported) {
+        const auto current = std::ranges::find(evidence.charges, charge.id, &Charge::id);
+        if (!isOfMode(charge)) {
+            *result = {RepairOutcome::NotPaid, fill("This is a %1 charge, and the shop is in %2 mode.",
+                                                    charge.isLive ? "live" : "test", codeOf(mode))};
+        } else if (std::ranges::any_of(current->disputes, &Dispute::isOpen)) {
+            *result = judgeDisputed(session, *current, evidence);
+        } else {
+            undisputed.push_back({*current, json});
+            theirResults.push_back(&*result);
+        }
+        ++result;
+    }
+    if (!undisputed.empty()) {
+        auto place = theirResults.begin();
+        for (Eligibility& result : fulfillLocked(session, undisputed, std::move(evidence), ifLocked)) {
+            **place++ = std::move(result);
+        }
+    }
+    return results;
 }
 
 } // namespace
 
 Evidence evidenceAround(Session& session, const Charge& charge) {
-    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-    gatherer.add(std::vector{withStoredReturns(session, charge)});
-    Evidence evidence = std::move(gatherer.gather());
-    Inbox inbox(session.workspace());
-    for (Charge& each : evidence.charges) {
-        addNoticedReturns(each, inbox.returnsOf(each.reference));
+    return evidenceAround(session, {charge}, storedCopies(session, {charge}));
+}
+
+std::vector<Result<Eligibility>> fulfillUnattended(Session& session, std::span<const ReportedCharge> charges,
+                                                   IfLocked ifLocked) {
+    // SQLite has one lock for all orders, so there no half would fare better.
+    const bool locksRows = session.shopConnection().dialect() != Dialect::Sqlite;
+    auto results = isolatingFailures(
+        charges,
+        [&](std::span<const ReportedCharge> some) { return fulfillTogether(session, some, ifLocked); },
+        [&](const Failure& failure) {
+            return couldBeOneItem(failure) || (locksRows && failure.kind() == FailureKind::Busy);
+        });
+    for (Result<Eligibility>& result : results) {
+        if (!result) {
+            result = attempt([&] { return busyOrThrown(result.error()); });
+        }
     }
-    return evidence;
+    return results;
 }
 
 Eligibility fulfillUnattended(Session& session, const Charge& charge, const QByteArray& json) {
-    const Mode mode = session.profile().paystack.mode;
-    if (charge.isLive != (mode == Mode::Live)) {
-        return {RepairOutcome::NotPaid, fill("This is a %1 charge, and the shop is in %2 mode.",
-                                             charge.isLive ? "live" : "test", codeOf(mode))};
+    const std::array one{ReportedCharge{charge, json}};
+    const Result<Eligibility> result = fulfillUnattended(session, one, IfLocked::Wait).front();
+    if (!result) {
+        throw Failure(result.error());
     }
-    // The order's other payments count too, and with no console running nothing else would store them.
-    if (!std::ranges::any_of(session.charges().byId({charge.id}), &Charge::tookMoney)) {
-        session.charges().save({charge}, currentTime());
-    }
-    const Evidence evidence = evidenceAround(session, charge);
-    const Charge& current = evidence.charges.front();
-    if (std::ranges::any_of(current.disputes, &Dispute::isOpen)) {
-        const Eligibility otherwise =
-            checkEligibility(current.reference, &current, evidence, traitsOf(session));
-        return otherwise.outcome != RepairOutcome::Fulfilled
-                   ? otherwise
-                   : Eligibility{RepairOutcome::NotPaid, "The customer is disputing this charge, so a person "
-                                                         "must decide. Re-run fulfillment to go ahead."};
-    }
-    return fulfillLocked(session, current, json, evidence);
+    return *result;
 }
 
 } // namespace chargeonce

@@ -3,184 +3,123 @@
 #include "models/core/collections.h"
 #include "models/delivery/outbox.h"
 #include "models/findings/scanner.h"
-#include "models/paystack/webhook_event.h"
+#include "models/fulfillment/shop_writer.h"
 #include "models/session/session.h"
 #include "models/webhooks/routing.h"
 
-#include <QUuid>
+#include <unordered_set>
 
 namespace chargeonce {
 namespace {
 
-/// Writes to the shop in the forms that its own code uses.
-class ShopWriter {
-public:
-    ShopWriter(Shop& shop, const Charge& charge, const QByteArray& json)
-        : m_shop(shop), m_connection(shop.connection()), m_charge(charge), m_json(masked(json)) {}
+using OrderIds = std::unordered_set<OrderId>;
 
-    void markFulfilled(const Order& order) {
-        const OrdersTable& table = m_shop.layout().orders();
-        const Value id = table.key.stored(order.id.text());
-        if (const OptionalColumn& dated = table.createdAt ? table.createdAt : table.updatedAt) {
-            m_sampleTime = m_connection
-                               .text(fill("SELECT %1 FROM %2 WHERE %3 = ?", dated->quoted, table.quoted,
-                                          table.key.quoted),
-                                     {id})
-                               .value_or("");
-        }
-        Cells cells;
-        cells.add(table.status,
-                  table.status.stored(m_shop.layout().statusesOf(OrderState::Fulfilled).front()));
-        addTime(cells, table.paidAt, m_charge.happenedAt());
-        addTime(cells, table.updatedAt, currentTime());
-        cells.add(table.paymentData, m_json);
-        cells.values.insert(cells.values.end(), {id, table.status.stored(order.status)});
-        // Naming the status keeps this to one winner even on a table that takes no row locks.
-        const auto changed =
-            m_connection.execute(fill("UPDATE %1 SET %2 = ? WHERE %3 = ? AND %4 = ?", table.quoted,
-                                      cells.columns.join(" = ?, "), table.key.quoted, table.status.quoted),
-                                 cells.values);
-        if (changed != 1) {
-            throw Failure(
-                FailureKind::Refused,
-                fill("The database changed %1 instead of one for order %2, so nothing was kept. Check that "
-                     "orders.table is a table that this login may update.",
-                     counted(changed, "row"), order.id));
-        }
+Eligibility busy() {
+    return {RepairOutcome::Busy,
+            "Something else is changing the order just now. Nothing was changed; try again."};
+}
+
+OrderIds idsOf(const std::vector<Order>& orders) {
+    const auto ids = pluck(orders, &Order::id);
+    return {ids.begin(), ids.end()};
+}
+
+std::vector<OrderId> tiedOrders(const Ties& ties, const Reference& reference) {
+    const Sale* sale = ties.saleOf(reference);
+    return sale != nullptr ? pluck(sale->orders, &Order::id) : std::vector<OrderId>();
+}
+
+/// Locks the orders, and puts them into the evidence as they now are. Gives those that it locked.
+OrderIds lockInto(Evidence& evidence, Shop& shop, const std::vector<OrderId>& ids, IfLocked ifLocked) {
+    if (ifLocked == IfLocked::Skip && shop.connection().dialect() == Dialect::Postgres) {
+        // A marker or a trigger can meet a lock too, and those cannot be skipped.
+        shop.connection().text("SELECT set_config('lock_timeout', '100', true)");
     }
+    std::vector<Order> current = shop.lockOrders(ids, ifLocked);
+    OrderIds locked = idsOf(current);
+    // One that was skipped stays as it was read, since it may bear on another charge.
+    const OrderIds reread = ifLocked == IfLocked::Skip ? locked : OrderIds(ids.begin(), ids.end());
+    std::erase_if(evidence.orders, [&](const Order& order) { return reread.contains(order.id); });
+    append(evidence.orders, std::move(current));
+    return locked;
+}
 
-    void recordMarker() {
-        const auto& table = m_shop.layout().markers();
-        if (!table || hasMarker(*table)) {
-            return;
-        }
-        Cells cells;
-        cells.add(table->eventId, toText(m_charge.id));
-        cells.add(table->eventType, "charge.success");
-        cells.add(table->reference, m_charge.reference);
-        addTime(cells, table->processedAt, currentTime());
-        for (const Column& column : table->unmappedRequired) {
-            const ShopColumn extra{column, m_connection.quoted(column.name)};
-            if (column.name == table->key.column.name && column.type != ColumnType::Integer) {
-                cells.add(extra, QUuid::createUuid().toString(QUuid::WithoutBraces));
-            } else if (column.type == ColumnType::Json) {
-                cells.add(extra, fill(R"({"event":"charge.success","data":%1})", m_json));
-            } else if (column.type == ColumnType::Timestamp || column.type == ColumnType::ZonedTimestamp) {
-                addTime(cells, extra, currentTime());
-            } else {
-                // Its meaning is the shop's own. The order's status already stops a second fulfillment.
-                return;
-            }
-        }
-        const bool isMySql = m_connection.dialect() == Dialect::MySql;
-        m_connection.insertRows(fill("INSERT INTO %1 (%2)", table->quoted, cells.columns.join(", ")),
-                                {cells.values},
-                                isMySql ? fill("ON DUPLICATE KEY UPDATE %1 = %1", cells.columns.front())
-                                        : "ON CONFLICT DO NOTHING");
-    }
-
-private:
-    struct Cells {
-        QStringList columns;
-        Values values;
-
-        void add(const OptionalColumn& column, Value value) {
-            if (column && !columns.contains(column->quoted)) {
-                columns.append(column->quoted);
-                values.push_back(std::move(value));
-            }
-        }
-    };
-
-    bool hasMarker(const MarkersTable& table) {
-        const auto [condition, value] = table.eventId ? table.eventId->isOneOf({toText(m_charge.id)})
-                                                      : table.reference->isOneOf({m_charge.reference.text()});
-        return m_connection
-            .integer(fill("SELECT 1 FROM %1 WHERE %2 LIMIT 1", table.quoted, condition), {value})
-            .has_value();
-    }
-
-    void addTime(Cells& cells, const OptionalColumn& column, Moment moment) const {
-        if (column) {
-            cells.add(column, timeValue(column->column.type, moment));
-        }
-    }
-
-    /// Where the column's type leaves the form open, the order's own date shows which the shop uses.
-    Value timeValue(ColumnType type, Moment moment) const {
-        const Dialect dialect = m_connection.dialect();
-        const bool isOpenForm = dialect == Dialect::Sqlite || type == ColumnType::Text;
-        const bool isCount = m_sampleTime.toLongLong() > 0;
-        if (type == ColumnType::Integer || (isOpenForm && isCount)) {
-            const auto digits = isCount ? m_sampleTime.size() : 0;
-            return moment.time_since_epoch() / (digits > 14   ? Duration(1us)
-                                                : digits > 11 ? Duration(1ms)
-                                                              : Duration(1s));
-        }
-        if (isOpenForm ? m_sampleTime.contains('T')
-                       : dialect == Dialect::Postgres && type == ColumnType::ZonedTimestamp) {
-            return isoText(moment);
-        }
-        return toDateTime(moment, m_shop.layout().mapping().storedTimezone).toString(u"yyyy-MM-dd HH:mm:ss");
-    }
-
-    Shop& m_shop;
-    Connection& m_connection;
-    const Charge& m_charge;
-    QString m_json;
-    QString m_sampleTime;
-};
+/// Another order may have taken a reference before we had the locks.
+void addLateOrders(Evidence& evidence, Shop& shop, std::span<const ReportedCharge> charges) {
+    const OrderIds known = idsOf(evidence.orders);
+    const auto references = pluck(charges, [](const ReportedCharge& each) { return each.charge.reference; });
+    append(evidence.orders, filtered(shop.ordersByReference(references),
+                                     [&](const Order& order) { return !known.contains(order.id); }));
+}
 
 } // namespace
 
-Eligibility fulfillLocked(Session& session, const Charge& charge, const QByteArray& json, Evidence evidence) {
+std::vector<Eligibility> fulfillLocked(Session& session, std::span<const ReportedCharge> charges,
+                                       Evidence evidence, IfLocked ifLocked) {
     Shop& shop = session.shop();
     const ShopTraits traits = traitsOf(session);
     const bool queues = queuesDeliveries(session.profile());
     if (queues) {
         session.workspace(); // Brings the outbox's table up to date before any lock is held.
     }
-    const auto tiedOrders = [&] {
-        const Ties ties = tie(evidence, traits);
-        const Sale* sale = ties.saleOf(charge.reference);
-        return sale != nullptr ? pluck(sale->orders, &Order::id) : std::vector<OrderId>();
+    Ties ties = tie(evidence, traits);
+    const auto needed =
+        pluck(charges, [&](const ReportedCharge& each) { return tiedOrders(ties, each.charge.reference); });
+    std::vector<OrderId> allNeeded;
+    std::ranges::for_each(needed, [&](const auto& ids) { append(allNeeded, ids); });
+
+    Transaction transaction(shop.connection());
+    const OrderIds locked = lockInto(evidence, shop, allNeeded, ifLocked);
+    addLateOrders(evidence, shop, charges);
+    ties = tie(evidence, traits);
+    const auto holdsAll = [&](const std::vector<OrderId>& ids) {
+        return std::ranges::all_of(ids, [&](const OrderId& id) { return locked.contains(id); });
     };
-    const auto result = attempt([&] {
-        const auto ids = tiedOrders();
-        Transaction transaction(shop.connection());
-        std::erase_if(evidence.orders, [&](const Order& order) { return contains(ids, order.id); });
-        append(evidence.orders, shop.lockOrders(ids));
-        // Another order may have taken the reference while we waited for the lock.
-        append(evidence.orders, filtered(shop.ordersByReference({charge.reference}), [&](const Order& order) {
-                   return !contains(evidence.orders, order.id, &Order::id);
-               }));
-        Eligibility eligibility = checkEligibility(charge.reference, &charge, evidence, traits);
-        if (eligibility.outcome != RepairOutcome::Fulfilled) {
-            return eligibility;
-        }
-        if (!std::ranges::all_of(eligibility.due,
-                                 [&](const Order& order) { return contains(ids, order.id); })) {
-            throw Failure(FailureKind::Busy, "The orders changed meanwhile.");
-        }
-        ShopWriter writer(shop, charge, json);
-        for (const Order& order : eligibility.due) {
-            writer.markFulfilled(order);
-            if (queues) {
-                Outbox(Workspace(shop.connection())).add(order, charge);
+    std::vector<Eligibility> results;
+    std::vector<DueSale> sales;
+    for (const ReportedCharge& each : charges) {
+        const bool wasSkipped = ifLocked == IfLocked::Skip && !holdsAll(needed[results.size()]);
+        Eligibility& result =
+            results.emplace_back(checkEligibility(each.charge.reference, &each.charge, ties, traits));
+        if (wasSkipped || !holdsAll(pluck(result.due, &Order::id))) {
+            result = busy();
+        } else if (result.outcome == RepairOutcome::Fulfilled) {
+            sales.push_back({&each, result.due});
+            // The ties point at these, so the charges that follow find them fulfilled.
+            for (const Order& order : result.due) {
+                std::ranges::find(evidence.orders, order.id, &Order::id)->state = OrderState::Fulfilled;
             }
         }
-        writer.recordMarker();
-        transaction.commit();
-        return eligibility;
-    });
-    if (result) {
-        return *result;
     }
-    if (result.error().kind() != FailureKind::Busy) {
-        throw Failure(result.error());
+    if (sales.empty()) {
+        return results;
     }
-    return {RepairOutcome::Busy,
-            "Something else is changing the order just now. Nothing was changed; try again."};
+    writeFulfillments(shop, sales);
+    if (queues) {
+        std::vector<Outbox::Owed> owed;
+        for (const DueSale& sale : sales) {
+            append(owed, pluck(sale.orders, [&](const Order& order) {
+                       return Outbox::Owed{&order, &sale.payment->charge};
+                   }));
+        }
+        Outbox(Workspace(shop.connection())).add(owed);
+    }
+    transaction.commit();
+    return results;
+}
+
+Eligibility fulfillLocked(Session& session, const Charge& charge, const QByteArray& json, Evidence evidence) {
+    const std::array one{ReportedCharge{charge, json}};
+    const auto results =
+        attempt([&] { return fulfillLocked(session, one, std::move(evidence), IfLocked::Wait); });
+    return results ? results->front() : busyOrThrown(results.error());
+}
+
+Eligibility busyOrThrown(const Failure& failure) {
+    if (failure.kind() != FailureKind::Busy) {
+        throw Failure(failure);
+    }
+    return busy();
 }
 
 } // namespace chargeonce

@@ -1,15 +1,31 @@
 #pragma once
 
 #include "models/fulfillment/eligibility.h"
+#include "models/shop/shop.h"
+
+#include <span>
 
 namespace chargeonce {
 
 class Session;
 
+struct ReportedCharge {
+    Charge charge;
+    QByteArray json; ///< Paystack's record of it.
+};
+
 /// The one way in which an order becomes fulfilled. In one transaction it locks the orders that `evidence`
-/// ties to the charge, checks them again as they then are, marks them paid, writes the marker if absent
+/// ties to the charges, checks them again as they then are, marks them paid, writes the markers if absent
 /// and, where the workspace is installed and there is a `delivery.url`, queues their deliveries.
-/// `json` is Paystack's record of the charge. Throws `OutcomeUnknown` if the commit's answer is lost.
+/// Each charge gets its own result, as if they had come one after another; with `Skip`, one whose order is
+/// locked elsewhere is `Busy` at once. A failure changes nothing, unless it is `OutcomeUnknown`.
+std::vector<Eligibility> fulfillLocked(Session& session, std::span<const ReportedCharge> charges,
+                                       Evidence evidence, IfLocked ifLocked);
+
+/// A batch of one, which waits for its locks.
 Eligibility fulfillLocked(Session& session, const Charge& charge, const QByteArray& json, Evidence evidence);
+
+/// The result of fulfilling one charge, in which a lock that was not had in time is `Busy`, and no failure.
+Eligibility busyOrThrown(const Failure& failure);
 
 } // namespace chargeonce

@@ -1,15 +1,14 @@
 #pragma once
 
-#include "models/delivery/work_queue.h"
+#include "models/delivery/attempt_plan.h"
 
 namespace chargeonce {
 
-class Session;
-
-/// Each makes one attempt at a leased event.
-AttemptResult fulfillEvent(Session& session, const Lease& lease);
-AttemptResult forwardEvent(Session& session, const Lease& lease);
-/// Raises or closes the event's alert, once it is finished with or given up on.
-void settleEventAlert(Session& session, const Lease& lease, const AttemptResult& result);
+/// Fulfills the leased events together. Only one whose order is locked elsewhere is left a step, which waits.
+std::vector<AttemptPlan> fulfillEvents(Session& session, const std::vector<Lease>& leases);
+/// Plans one attempt at forwarding each leased event.
+std::vector<AttemptPlan> planForwards(Session& session, const std::vector<Lease>& leases);
+/// Raises or closes the events' alerts, once they are finished with or given up on.
+void settleEventAlerts(Session& session, const std::vector<FinishedAttempt>& attempts);
 
 } // namespace chargeonce

@@ -1,5 +1,6 @@
 #include "models/webhooks/inbox.h"
 
+#include "models/core/collections.h"
 #include "models/workspace/upsert.h"
 
 namespace chargeonce {
@@ -23,14 +24,99 @@ InboxEvent readEvent(const Row& row) {
             .progress = WorkQueue::readProgress(row, 7)};
 }
 
-void storeReturn(const Workspace& workspace, std::int64_t id, const WebhookEvent& event) {
-    const ReturnNotice& notice = *event.returned;
-    workspace.connection().execute(
-        workspace.sql("INSERT INTO @webhook_returns (event_id, reference, dispute_id, amount, status, "
-                      "resolution) VALUES (?, ?, ?, ?, ?, ?)"),
-        {id, event.reference,
-         notice.dispute ? Value(static_cast<std::uint64_t>(*notice.dispute)) : Value(std::nullopt),
-         notice.amountMinor, notice.status, notice.resolution});
+/// Arrivals that have a row, by its id.
+using Stored = std::map<std::int64_t, const Arrival*>;
+/// The arrivals of each event, by its marker id. Writing in this order keeps two batches from a deadlock.
+using Copies = std::map<QString, std::vector<const Arrival*>>;
+
+/// Gives the events that are new, and takes their first arrival out of `copies`.
+Stored insertEvents(const Workspace& workspace, Copies& copies, Moment now) {
+    Stored inserted;
+    workspace.connection().insertRows(
+        workspace.sql("INSERT INTO @webhook_events (marker_id, name, reference, received_at, "
+                      "times_received, handling, state, tries, outcome, due_at, trying_since)"),
+        pluck(copies,
+              [&](const auto& entry) {
+                  const auto& [event, webhook, handling] = *entry.second.front();
+                  const WorkState state = handling == Handling::Keep ? WorkState::Done : WorkState::Waiting;
+                  return Values{entry.first,   event.name, event.reference,
+                                now,           1,          codeOf(handling),
+                                codeOf(state), 0,          "",
+                                now,           now};
+              }),
+        "ON CONFLICT (marker_id) DO NOTHING RETURNING id, marker_id", [&](const Row& row) {
+            auto& arrivals = copies.at(row.text(1));
+            inserted[row.integer(0)] = arrivals.front();
+            arrivals.erase(arrivals.begin());
+        });
+    std::erase_if(copies, [](const auto& entry) { return entry.second.empty(); });
+    return inserted;
+}
+
+/// Counts the repeats, and gives those whose events are to be worked on again.
+Stored countRepeats(const Workspace& workspace, const Copies& repeats, Moment now) {
+    Connection& connection = workspace.connection();
+    std::map<std::size_t, Value::Integers> idsByCount;
+    Stored again;
+    connection.query(
+        workspace.sql(fill(
+            "SELECT id, marker_id, handling, state FROM @webhook_events WHERE marker_id IN ? ORDER BY id%1",
+            connection.dialect() == Dialect::Postgres ? " FOR UPDATE" : "")),
+        {toTexts(pluck(repeats, [](const auto& entry) { return entry.first; }))}, [&](const Row& row) {
+            const auto& arrivals = repeats.at(row.text(1));
+            idsByCount[arrivals.size()].push_back(row.integer(0));
+            const Handling handling = arrivals.back()->handling;
+            const auto before = fromCode<Handling>(row.text(2));
+            const auto state = fromCode<WorkState>(row.text(3));
+            // An event that was stored under other settings is handled as they now ask.
+            const bool isRerouted =
+                before != handling && (before != Handling::Fulfill || state != WorkState::Done);
+            if (handling != Handling::Keep &&
+                (isRerouted || state == WorkState::Refused || state == WorkState::Failed)) {
+                again[row.integer(0)] = arrivals.back();
+            }
+        });
+    for (const auto& [count, ids] : idsByCount) {
+        connection.execute(
+            workspace.sql("UPDATE @webhook_events SET times_received = times_received + ? WHERE id IN ?"),
+            {count, ids});
+    }
+    for (const auto& [id, arrival] : again) {
+        connection.execute(workspace.sql("UPDATE @webhook_events SET handling = ?, state = 'waiting', due_at "
+                                         "= ?, trying_since = ? WHERE id = ?"),
+                           {codeOf(arrival->handling), now, now, id});
+    }
+    return again;
+}
+
+void storeBodies(const Workspace& workspace, const Stored& stored, Moment now) {
+    upsert(workspace, "webhook_bodies", "event_id",
+           "event_id, stored_at, body, signature, timed_signature, origin",
+           pluck(stored, [&](const auto& entry) {
+               const SignedBody& webhook = entry.second->webhook;
+               return Values{entry.first,
+                             now,
+                             webhook.body,
+                             webhook.signature,
+                             webhook.timedSignature,
+                             webhook.origin.join('\n')};
+           }));
+}
+
+void storeReturns(const Workspace& workspace, const Stored& stored) {
+    std::vector<Values> rows;
+    for (const auto& [id, arrival] : stored) {
+        if (const auto& notice = arrival->event.returned) {
+            rows.push_back(
+                {id, arrival->event.reference,
+                 notice->dispute ? Value(static_cast<std::uint64_t>(*notice->dispute)) : Value(std::nullopt),
+                 notice->amountMinor, notice->status, notice->resolution});
+        }
+    }
+    workspace.connection().insertRows(
+        workspace.sql(
+            "INSERT INTO @webhook_returns (event_id, reference, dispute_id, amount, status, resolution)"),
+        rows);
 }
 
 } // namespace
@@ -40,43 +126,26 @@ WorkQueue Inbox::queue(Handling handling) const {
 }
 
 bool Inbox::store(const WebhookEvent& event, const SignedBody& webhook, Handling handling, Moment now) {
-    Connection& connection = m_workspace.connection();
-    Transaction transaction(connection);
-    std::int64_t id = 0;
-    bool isNew = false;
-    connection.execute(
-        m_workspace.sql(
-            "INSERT INTO @webhook_events AS event (marker_id, name, reference, received_at, "
-            "times_received, handling, state, tries, outcome, due_at, trying_since) "
-            "VALUES (?, ?, ?, ?, 1, ?, ?, 0, '', ?, ?) ON CONFLICT (marker_id) "
-            "DO UPDATE SET times_received = event.times_received + 1 RETURNING id, times_received"),
-        {event.markerId, event.name, event.reference, now, codeOf(handling),
-         codeOf(handling == Handling::Keep ? WorkState::Done : WorkState::Waiting), now, now},
-        [&](const Row& row) {
-            id = row.integer(0);
-            isNew = row.integer(1) == 1;
-        });
-    // An event that was stored under other settings is handled as they now ask.
-    const bool isRerouted =
-        !isNew && handling != Handling::Keep &&
-        connection.execute(m_workspace.sql("UPDATE @webhook_events SET handling = ? WHERE id = ? AND "
-                                           "handling <> ? AND (handling <> 'fulfill' OR state <> 'done')"),
-                           {codeOf(handling), id, codeOf(handling)}) > 0;
-    std::vector again{WorkState::Refused, WorkState::Failed};
-    if (isRerouted) {
-        again.insert(again.end(), {WorkState::Done, WorkState::Waiting});
+    const Arrival arrival{event, webhook, handling};
+    return store({&arrival}, now).front();
+}
+
+std::vector<bool> Inbox::store(const std::vector<const Arrival*>& arrivals, Moment now) {
+    Copies copies;
+    for (const Arrival* arrival : arrivals) {
+        // As the database will give it back: PostgreSQL's text cannot hold U+0000.
+        copies[QString(arrival->event.markerId).replace(QChar::Null, QChar::ReplacementCharacter)].push_back(
+            arrival);
     }
-    if (isNew || (handling != Handling::Keep && queue(handling).requeue(id, again))) {
-        upsert(
-            m_workspace, "webhook_bodies", "event_id",
-            "event_id, stored_at, body, signature, timed_signature, origin",
-            {{id, now, webhook.body, webhook.signature, webhook.timedSignature, webhook.origin.join('\n')}});
-    }
-    if (isNew && event.returned) {
-        storeReturn(m_workspace, id, event);
-    }
+    Transaction transaction(m_workspace.connection());
+    const Stored inserted = insertEvents(m_workspace, copies, now);
+    Stored toWorkOn = copies.empty() ? Stored() : countRepeats(m_workspace, copies, now);
+    toWorkOn.insert(inserted.begin(), inserted.end());
+    storeBodies(m_workspace, toWorkOn, now);
+    storeReturns(m_workspace, inserted);
     transaction.commit();
-    return isNew;
+    const auto firsts = pluck(inserted, [](const auto& entry) { return entry.second; });
+    return pluck(arrivals, [&](const Arrival* arrival) { return contains(firsts, arrival); });
 }
 
 void Inbox::reroutePayments(Handling handling) {
@@ -112,24 +181,32 @@ InboxEvent Inbox::get(EventId id) {
 }
 
 std::optional<SignedBody> Inbox::bodyOf(EventId id) {
-    const auto found = m_workspace.connection().rows(
-        m_workspace.sql(
-            "SELECT body, signature, timed_signature, origin FROM @webhook_bodies WHERE event_id = ?"),
-        {static_cast<std::int64_t>(id)}, [](const Row& row) {
-            return SignedBody{row.blob(0), row.blob(1), row.blob(2), row.blob(3).split('\n')};
-        });
-    return found.empty() ? std::nullopt : std::optional(found.front());
+    const auto found = bodiesOf({static_cast<std::int64_t>(id)});
+    return found.empty() ? std::nullopt : std::optional(found.begin()->second);
 }
 
-std::vector<ReturnNotice> Inbox::returnsOf(const Reference& reference) {
-    return m_workspace.connection().rows(
-        m_workspace.sql(
-            "SELECT dispute_id, amount, status, resolution FROM @webhook_returns WHERE reference = ?"),
-        {reference}, [](const Row& row) {
-            return ReturnNotice{row.isNull(0) ? std::nullopt
-                                              : std::optional(static_cast<DisputeId>(row.integer(0))),
-                                row.optionalInteger(1), row.text(2), row.text(3)};
+std::map<EventId, SignedBody> Inbox::bodiesOf(const Value::Integers& ids) {
+    std::map<EventId, SignedBody> bodies;
+    m_workspace.connection().query(m_workspace.sql("SELECT event_id, body, signature, timed_signature, "
+                                                   "origin FROM @webhook_bodies WHERE event_id IN ?"),
+                                   {ids}, [&](const Row& row) {
+                                       bodies[EventId{row.integer(0)}] = {
+                                           row.blob(1), row.blob(2), row.blob(3), row.blob(4).split('\n')};
+                                   });
+    return bodies;
+}
+
+std::map<Reference, std::vector<ReturnNotice>> Inbox::returnsOf(const std::vector<Reference>& references) {
+    std::map<Reference, std::vector<ReturnNotice>> notices;
+    m_workspace.connection().query(
+        m_workspace.sql("SELECT dispute_id, amount, status, resolution, reference FROM @webhook_returns "
+                        "WHERE reference IN ?"),
+        {references}, [&](const Row& row) {
+            notices[Reference(row.text(4))].push_back(
+                {row.isNull(0) ? std::nullopt : std::optional(static_cast<DisputeId>(row.integer(0))),
+                 row.optionalInteger(1), row.text(2), row.text(3)});
         });
+    return notices;
 }
 
 std::int64_t Inbox::purgeBodies(Moment now) {

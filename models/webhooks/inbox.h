@@ -5,9 +5,17 @@
 #include "models/paystack/webhook_signature.h"
 #include "models/webhooks/inbox_record.h"
 
+#include <map>
+
 namespace chargeonce {
 
 constexpr Duration bodyLife = 90 * 24h;
+
+struct Arrival {
+    WebhookEvent event;
+    SignedBody webhook;
+    Handling handling = Handling::Keep;
+};
 
 /// Every webhook that had a good signature, once.
 class Inbox {
@@ -20,6 +28,8 @@ public:
     /// if it was refused or given up on: that is how a replay helps.
     bool store(const WebhookEvent& event, const SignedBody& webhook, Handling handling,
                Moment now = currentTime());
+    /// The same for many under one commit, as if they had come one after another.
+    std::vector<bool> store(const std::vector<const Arrival*>& arrivals, Moment now = currentTime());
 
     /// Hands the charge.success events that are not finished to the handling that the profile now asks for.
     void reroutePayments(Handling handling);
@@ -29,8 +39,9 @@ public:
     InboxEvent get(EventId id);
     /// Empty once it has been purged.
     std::optional<SignedBody> bodyOf(EventId id);
-    /// What refund and dispute events have said of the reference, in no order.
-    std::vector<ReturnNotice> returnsOf(const Reference& reference);
+    std::map<EventId, SignedBody> bodiesOf(const Value::Integers& ids);
+    /// What refund and dispute events have said of the references, in no order.
+    std::map<Reference, std::vector<ReturnNotice>> returnsOf(const std::vector<Reference>& references);
 
     /// Deletes one small batch of the bodies that are past their life, and gives how many.
     std::int64_t purgeBodies(Moment now = currentTime());

@@ -1,7 +1,8 @@
+#include "models/webhooks/intake.h"
+
 #include "models/core/crypto.h"
+#include "models/core/isolated.h"
 #include "models/paystack/reply_parser.h"
-#include "models/session/session.h"
-#include "models/webhooks/inbox.h"
 #include "models/webhooks/payment_endpoints.h"
 #include "models/webhooks/routing.h"
 #include "models/webhooks/unavailable.h"
@@ -31,48 +32,79 @@ QByteArrayList originOf(const ServerRequest& request) {
     return lines;
 }
 
+std::vector<ServerResponse> storeTogether(Session& session, std::span<const AdmittedWebhook> webhooks) {
+    const Workspace workspace = session.workspace();
+    // A 200 for one of our own would pass for the shop's, and the event would never reach it.
+    const auto isOurOwn = [&](const AdmittedWebhook& webhook) {
+        return !webhook.forwardedBy.isEmpty() && webhook.forwardedBy == workspace.identity();
+    };
+    std::vector<ServerResponse> answers(webhooks.size());
+    std::vector<const Arrival*> arrivals;
+    std::vector<std::size_t> places;
+    for (std::size_t index = 0; index < webhooks.size(); ++index) {
+        if (isOurOwn(webhooks[index])) {
+            answers[index] =
+                problemResponse(508, "Forwarded to itself",
+                                "This event came from this gateway. Point gateway.forward_url at the shop.");
+        } else {
+            arrivals.push_back(&webhooks[index].arrival);
+            places.push_back(index);
+        }
+    }
+    const std::vector<bool> areNew = Inbox(workspace).store(arrivals);
+    for (std::size_t index = 0; index < places.size(); ++index) {
+        answers[places[index]] = {200,
+                                  {{"Content-Type", "application/json"}},
+                                  areNew[index] ? R"({"status":"stored"})" : R"({"status":"duplicate"})"};
+    }
+    return answers;
+}
+
 } // namespace
 
-ServerResponse handleWebhook(Session& session, const ServerRequest& request) {
-    const Profile& profile = session.profile();
-    const Credentials& credentials = session.setup().credentials;
-    if (credentials.paystackKey.isEmpty() && credentials.webhookSecret.isEmpty()) {
-        return problemResponse(503, "Webhooks are not set up", "The gateway has no Paystack key.");
+WebhookGate::WebhookGate(const Setup& setup)
+    : m_credentials(setup.credentials), m_fulfills(gatewayFulfills(setup.profile)),
+      m_forwards(!forwardTarget(setup.profile).isEmpty()) {}
+
+tl::expected<AdmittedWebhook, ServerResponse> WebhookGate::admit(const ServerRequest& request) const {
+    const auto refusal = [](int status, const QString& title, const QString& detail) {
+        return tl::unexpected(problemResponse(status, title, detail));
+    };
+    if (m_credentials.paystackKey.isEmpty() && m_credentials.webhookSecret.isEmpty()) {
+        return refusal(503, "Webhooks are not set up", "The gateway has no Paystack key.");
     }
-    const SignedBody webhook{request.body, request.header(signatureHeader),
-                             request.header(timedSignatureHeader), originOf(request)};
-    if (!isSignedByPaystack(webhook, credentials)) {
-        return problemResponse(401, "Bad signature",
-                               "The request does not carry a valid signature of Paystack's.");
+    SignedBody webhook{request.body, request.header(signatureHeader), request.header(timedSignatureHeader),
+                       originOf(request)};
+    if (!isSignedByPaystack(webhook, m_credentials)) {
+        return refusal(401, "Bad signature", "The request does not carry a valid signature of Paystack's.");
     }
-    const bool canForward = !forwardTarget(profile).isEmpty();
-    if (!canForward && !gatewayFulfills(profile)) {
-        return problemResponse(503, "Webhooks are not set up",
-                               "There is nowhere to fulfill or forward. Set delivery.url, "
-                               "delivery.status_only, gateway.forward_url or gateway.upstream.");
+    if (!m_forwards && !m_fulfills) {
+        return refusal(503, "Webhooks are not set up",
+                       "There is nowhere to fulfill or forward. Set delivery.url, "
+                       "delivery.status_only, gateway.forward_url or gateway.upstream.");
     }
-    const auto event = identify(request.body);
+    auto event = identify(request.body);
     if (!event) {
-        return problemResponse(400, "Not an event", event.error().message());
+        return refusal(400, "Not an event", event.error().message());
     }
-    const Handling handling = gatewayFulfills(profile) && event->name == u"charge.success" ? Handling::Fulfill
-                              : canForward                                                 ? Handling::Forward
-                                                                                           : Handling::Keep;
-    const auto response = attempt([&]() -> ServerResponse {
-        const Workspace workspace = session.workspace();
-        // A 200 here would pass for the shop's own, and the event would never reach it.
-        if (const QString from = request.header(forwardedHeader);
-            !from.isEmpty() && from == workspace.identity()) {
-            return problemResponse(
-                508, "Forwarded to itself",
-                "This event came from this gateway. Point gateway.forward_url at the shop.");
-        }
-        const bool isNew = Inbox(workspace).store(*event, webhook, handling);
-        return {200,
-                {{"Content-Type", "application/json"}},
-                isNew ? R"({"status":"stored"})" : R"({"status":"duplicate"})"};
+    const Handling handling = m_fulfills && event->name == u"charge.success" ? Handling::Fulfill
+                              : m_forwards                                   ? Handling::Forward
+                                                                             : Handling::Keep;
+    return AdmittedWebhook{{std::move(*event), std::move(webhook), handling},
+                           request.header(forwardedHeader)};
+}
+
+std::vector<ServerResponse> storeWebhooks(Session& session, std::span<const AdmittedWebhook> webhooks) {
+    const auto answers = isolatingFailures(
+        webhooks, [&](std::span<const AdmittedWebhook> some) { return storeTogether(session, some); });
+    return pluck(answers, [](const Result<ServerResponse>& answer) {
+        return answer ? *answer : unavailable("The event was not stored", answer.error());
     });
-    return response ? *response : unavailable("The event was not stored", response.error());
+}
+
+ServerResponse handleWebhook(Session& session, const ServerRequest& request) {
+    const auto admitted = WebhookGate(session.setup()).admit(request);
+    return admitted ? storeWebhooks(session, {&*admitted, 1}).front() : admitted.error();
 }
 
 } // namespace chargeonce

@@ -49,9 +49,9 @@ private slots:
         for (int id = 2; id <= 4; ++id) {
             const QByteArray body = shop.sell(id);
             QVERIFY(inbox.store(parseWebhookEvent(body), {body}, Handling::Fulfill));
-            const auto lease = id < 4 ? inbox.queue(Handling::Fulfill).claim() : std::nullopt;
+            const auto leases = inbox.queue(Handling::Fulfill).claim(id < 4 ? 1 : 0);
             if (id == 2) {
-                QCOMPARE(fulfillEvent(session, lease.value()).outcome, "fulfilled");
+                QCOMPARE(std::get<AttemptResult>(fulfillEvents(session, leases).at(0)).outcome, "fulfilled");
             }
         }
         const Moment latest(shop.cell("SELECT max(due_at) FROM @deliveries").toLongLong() * 1us);

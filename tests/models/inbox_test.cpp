@@ -132,18 +132,18 @@ private slots:
         QVERIFY(inbox.store(event, webhook, Handling::Forward));
 
         WorkQueue queue = inbox.queue(Handling::Forward);
-        const Lease first = queue.claim().value();
-        QVERIFY(!queue.claim(currentTime() - 1s));
-        const Lease second = queue.claim(currentTime() + leaseLength).value();
-        QVERIFY(!queue.finish(first, {WorkState::Failed}));
-        QVERIFY(queue.finish(second, {WorkState::Done}));
+        const Lease first = queue.claim(1).at(0);
+        QVERIFY(queue.claim(1, currentTime() - 1s).empty());
+        const Lease second = queue.claim(1, currentTime() + leaseLength).at(0);
+        QVERIFY(queue.finish({{first, {WorkState::Failed}}}).empty());
+        QCOMPARE(queue.finish({{second, {WorkState::Done}}}).size(), 1U);
         QCOMPARE(queue.attempts(first.id).size(), 2U);
 
         QCOMPARE(inbox.purgeBodies(currentTime() + 89 * day), 0);
         QCOMPARE(inbox.purgeBodies(currentTime() + 91 * day), 1);
         QVERIFY(!inbox.bodyOf(EventId{first.id}));
         QVERIFY(!inbox.store(event, webhook, Handling::Forward));
-        QVERIFY(!queue.claim(currentTime() + day));
+        QVERIFY(queue.claim(1, currentTime() + day).empty());
     }
 };
 
