@@ -1,30 +1,13 @@
 #include "app/cli/commands.h"
+#include "app/cli/log_writer.h"
 #include "app/cli/stop_signals.h"
 #include "app/gateway/gateway.h"
 #include "models/core/settled_clock.h"
 
-#include <poll.h>
 #include <sys/resource.h>
 
 namespace chargeonce::cli {
 namespace {
-
-/// Drops lines while nobody reads standard error: a full pipe must not stop the shop.
-void logLine(const QString& line) {
-    static std::mutex mutex;
-    static std::int64_t dropped = 0;
-    QString text = fill("%1 %2\n", isoText(currentTime()), neutralised(line));
-    const std::scoped_lock lock(mutex);
-    if (pollfd errors{fileno(stderr), POLLOUT, 0}; poll(&errors, 1, 0) != 1) {
-        ++dropped;
-        return;
-    }
-    if (dropped > 0) {
-        text += fill("%1 Dropped %2 while the log was not being read.\n", isoText(currentTime()),
-                     counted(std::exchange(dropped, 0), "line"));
-    }
-    std::fputs(text.toUtf8().constData(), stderr);
-}
 
 /// The usual 1,024 are fewer than the gateway's connections need.
 void allowAllDescriptors() {
@@ -41,7 +24,8 @@ void runServe(Invocation& call, Report& /*report*/) {
     const StopSignals stopSignals;
     std::signal(SIGPIPE, SIG_IGN);
     allowAllDescriptors();
-    const Gateway gateway(call.session().setup(), {.log = logLine});
+    LogWriter log;
+    const Gateway gateway(call.session().setup(), {.log = [&log](const QString& line) { log.add(line); }});
 
     Report started;
     const QString metrics = gateway.metricsUrl().toString();
@@ -52,7 +36,7 @@ void runServe(Invocation& call, Report& /*report*/) {
     started.print(call.has("json"));
 
     stopSignals.wait();
-    logLine("Stopping, once the requests under way are answered.");
+    log.add("Stopping, once the requests under way are answered.");
 }
 
 } // namespace chargeonce::cli

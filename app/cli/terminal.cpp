@@ -20,6 +20,9 @@ constexpr qsizetype widestColumn = 48;
 } // namespace
 
 QString neutralised(const QString& text) {
+    if (std::ranges::all_of(text, [](QChar letter) { return letter >= u' ' && letter <= u'~'; })) {
+        return text;
+    }
     static const QRegularExpression breaks(R"([\t\n\r\x{2028}\x{2029}]+)");
     static const QRegularExpression controls(
         R"([\p{Cc}\x{061C}\x{200E}\x{200F}\x{202A}-\x{202E}\x{2066}-\x{2069}])");

@@ -9,7 +9,7 @@ constexpr Duration interval = 400ms;
 
 } // namespace
 
-Chores::Chores(const Setup& setup, SharedKeyStore& keys, KeyTally& tally, GatewayLog log)
+Chores::Chores(const Setup& setup, KeyDesk& keys, KeyTally& tally, GatewayLog log)
     : m_keys(keys), m_log(std::move(log)) {
     const Result<void> probed = probeKeys();
     if (!probed && probed.error().kind() == FailureKind::Invalid) {

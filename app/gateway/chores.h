@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gateway/gateway.h"
-#include "app/gateway/shared_key_store.h"
+#include "app/gateway/key_desk.h"
 #include "models/keys/key_count_store.h"
 
 #include <thread>
@@ -12,7 +12,7 @@ namespace chargeonce {
 class Chores {
 public:
     /// Throws an `Invalid` failure for a key store that must not be used. One that is down is only logged.
-    Chores(const Setup& setup, SharedKeyStore& keys, KeyTally& tally, GatewayLog log);
+    Chores(const Setup& setup, KeyDesk& keys, KeyTally& tally, GatewayLog log);
 
     bool areKeysUp() const { return m_areKeysUp; }
 
@@ -22,7 +22,7 @@ private:
     /// Logs a chore's trouble when it starts, changes or ends.
     void report(const QString& subject, const Result<void>& result);
 
-    SharedKeyStore& m_keys;
+    KeyDesk& m_keys;
     GatewayLog m_log;
     std::atomic<bool> m_areKeysUp = false;
     std::map<QString, QString> m_troubles;

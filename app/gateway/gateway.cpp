@@ -3,6 +3,7 @@
 #include "app/gateway/chores.h"
 #include "app/gateway/guarded_proxy.h"
 #include "app/gateway/metrics.h"
+#include "app/gateway/webhook_desk.h"
 #include "models/webhooks/payment_endpoints.h"
 #include "models/webhooks/payment_worker.h"
 
@@ -13,30 +14,66 @@ namespace chargeonce {
 namespace {
 
 constexpr int maxPaymentRequests = 128;
-constexpr int webhookConnections = 4;
 constexpr int checkoutConnections = 8;
 constexpr Duration connectionWait = 20s;
 constexpr Duration drainMargin = 10s;
 
-/// Webhooks have one of these, and checkouts another, so that a slow Paystack keeps no webhook waiting.
-class PaymentDesk {
+/// Checkouts and callbacks wait for Paystack, so each has a worker.
+class CheckoutDesk {
 public:
-    PaymentDesk(const Setup& setup, int connections)
-        : m_sessions(connections, connectionWait, [setup] { return makeRequestSession(setup); }) {}
+    using Handler = ServerResponse (*)(Session&, const ServerRequest&);
 
-    std::optional<ServerResponse> serve(ServerResponse (*handler)(Session&, const ServerRequest&),
-                                        const ServerRequest& request) {
-        return m_lane.run([&] {
-            const auto response = attempt(
-                [&] { return m_sessions.use([&](Session& session) { return handler(session, request); }); });
-            return response ? *response : overloadResponse();
-        });
+    CheckoutDesk(EventLoop& loop, const Setup& setup, Conclude conclude)
+        : m_loop(loop), m_conclude(std::move(conclude)),
+          m_sessions(checkoutConnections, connectionWait, [setup] { return makeRequestSession(setup); }) {}
+
+    void handle(Call& call, std::string_view kind, Handler handler) {
+        if (!m_lane.enter()) {
+            m_conclude(call, {kind, overloadResponse()});
+            return;
+        }
+        const auto response = std::make_shared<ServerResponse>();
+        m_loop.offload([this, &call, handler, response] { *response = serve(handler, call.request()); },
+                       [this, &call, kind, response] {
+                           m_lane.leave();
+                           m_conclude(call, {kind, *response});
+                       });
     }
 
 private:
+    ServerResponse serve(Handler handler, const ServerRequest& request) {
+        try {
+            return m_sessions.use([&](Session& session) { return handler(session, request); });
+        } catch (const Failure&) {
+            return overloadResponse();
+        } catch (const std::exception&) {
+            return internalErrorResponse();
+        }
+    }
+
+    EventLoop& m_loop;
+    Conclude m_conclude;
     Lane m_lane{maxPaymentRequests};
     Pool<Session> m_sessions;
 };
+
+/// The path of a page that is only passed on is left out: it may hold a token.
+QString logLineOf(const Handled& handled, const QByteArray& method, int status, Duration taken) {
+    QString line;
+    line.reserve(128);
+    const auto add = [&line](std::string_view word) {
+        if (!word.empty()) {
+            line.append(QLatin1String(word.data(), std::ssize(word))).append(u' ');
+        }
+    };
+    add(handled.kind);
+    line.append(handled.route.isEmpty() ? QString(method.left(16)) : handled.route).append(u' ');
+    add(std::to_string(status));
+    add(handled.outcome);
+    add(std::to_string(taken / 1ms) + "ms");
+    line.append(handled.trouble);
+    return std::move(line).trimmed();
+}
 
 /// Gives the setup back if it can be served. A source that is down now may be up for the first request.
 Setup checked(Setup setup) {
@@ -75,19 +112,26 @@ public:
     Parts(const Setup& setup, GatewayOptions options)
         : m_options(std::move(options)),
           m_drainLimit(setup.profile.gateway.upstreamTimeout + m_options.limits.pendingWait + drainMargin),
-          m_keys(setup), m_proxy(setup.profile, m_options.limits, m_keys, m_tally),
-          m_chores(setup, m_keys, m_tally, m_options.log), m_webhooks(setup, webhookConnections),
-          m_checkouts(setup, checkoutConnections), m_payments(setup, m_options.log),
-          m_server([this](const ServerRequest& request, Caller& caller) { return serve(request, caller); },
-                   serverOptions(setup.profile.gateway.listen)) {
+          m_loop(m_options.limits.maxConnections), // No request queues for a worker.
+          m_keys(m_loop, setup),
+          m_proxy(m_loop, setup.profile, m_options.limits, m_keys, m_tally, concluding()),
+          m_chores(setup, m_keys, m_tally, m_options.log), m_payments(setup, m_options.log),
+          m_webhooks(m_loop, setup, maxPaymentRequests, concluding(), [this] { m_payments.wake(); }),
+          m_checkouts(m_loop, setup,
+                      [this](Call& call, const Handled& handled) {
+                          m_payments.wake();
+                          conclude(call, handled);
+                      }),
+          m_server(m_loop, [this](Call& call) { route(call); }, serverOptions(setup.profile.gateway.listen)) {
         if (const QString address = setup.profile.gateway.metricsListen; !address.isEmpty()) {
             m_metricsServer.emplace([this](const ServerRequest& request) { return metrics(request); },
                                     listeningOn(address));
         }
     }
+    // NOLINTNEXTLINE(bugprone-exception-escape): with its loop left running, ending is all there is to do.
     ~Parts() {
         m_server.drain(m_drainLimit);
-        m_proxy.abandon();
+        m_loop.runAndWait([this] { m_proxy.abandon(); });
     }
     Q_DISABLE_COPY_MOVE(Parts)
 
@@ -98,8 +142,7 @@ private:
     ServerOptions serverOptions(const QString& address) {
         const GatewayLimits& limits = m_options.limits;
         ServerOptions options = listeningOn(address);
-        // No request queues for a thread: the lanes bound how many there are.
-        options.workerThreads = options.maxConnections = limits.maxConnections;
+        options.maxConnections = limits.maxConnections;
         options.maxHeaderBytes = limits.maxHeaderBytes;
         options.maxBodyBytes = limits.maxBodyBytes;
         options.maxBufferedBytes = limits.maxBufferedBytes;
@@ -111,53 +154,45 @@ private:
         return options;
     }
 
-    std::optional<ServerResponse> serve(ServerRequest request, Caller& caller) {
-        const auto began = std::chrono::steady_clock::now();
-        request.path = pathOfTarget(request.path);
-        const Handled handled = route(request, caller);
-        const auto taken = std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - began);
-        const int status = handled.response ? handled.response->status : 0;
-        m_metrics.countRequest(handled.kind, status, taken);
-        if (!handled.outcome.isEmpty()) {
-            m_metrics.countKey(handled.route, handled.outcome);
-        }
-        if (handled.kind != u"health") {
-            // The path of a page that is only passed on is left out: it may hold a token.
-            m_options.log(fill("%1 %2 %3 %4 %5ms %6", handled.kind,
-                               handled.route.isEmpty() ? QString(request.method.left(16)) : handled.route,
-                               status, handled.outcome, taken / 1ms, handled.trouble)
-                              .simplified());
-        }
-        return handled.response;
+    Conclude concluding() {
+        return [this](Call& call, const Handled& handled) { conclude(call, handled); };
     }
 
-    Handled route(const ServerRequest& request, Caller& caller) {
-        if (!request.path.startsWith('/') || request.path.contains('#')) {
-            return {"refused",
-                    problemResponse(400, "Malformed request", "A path starts with / and holds no #.")};
+    void conclude(Call& call, const Handled& handled) {
+        const auto taken =
+            std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - call.arrivedAt());
+        const int status = handled.response ? handled.response->status : 0;
+        m_metrics.countRequest(handled.kind, status, taken);
+        if (!handled.outcome.empty()) {
+            m_metrics.countKey(handled.route, handled.outcome);
         }
+        if (handled.kind != "health") {
+            m_options.log(logLineOf(handled, call.request().method, status, taken));
+        }
+        call.answer(handled.response);
+    }
+
+    void route(Call& call) {
+        ServerRequest& request = call.request();
+        request.path = pathOfTarget(request.path);
         const QByteArray path = canonicalPath(request.path);
         const auto asks = [&](const char* method, const char* own) {
             return path == own && request.method.toUpper() == method;
         };
-        if (asks("GET", "/healthz") || asks("HEAD", "/healthz")) {
-            return {"health", health()};
+        if (!request.path.startsWith('/') || request.path.contains('#')) {
+            conclude(call, {"refused", problemResponse(400, "Malformed request",
+                                                       "A path starts with / and holds no #.")});
+        } else if (asks("GET", "/healthz") || asks("HEAD", "/healthz")) {
+            conclude(call, {"health", health()});
+        } else if (asks("POST", checkoutPath)) {
+            m_checkouts.handle(call, "checkout", handleCheckout);
+        } else if (asks("POST", webhookPath)) {
+            m_webhooks.handle(call);
+        } else if (asks("GET", callbackPath)) {
+            m_checkouts.handle(call, "callback", handleCallback);
+        } else {
+            m_proxy.handle(call);
         }
-        if (asks("POST", checkoutPath)) {
-            return {"checkout", m_checkouts.serve(handleCheckout, request)};
-        }
-        if (asks("POST", webhookPath)) {
-            return thenWake({"webhook", m_webhooks.serve(handleWebhook, request)});
-        }
-        if (asks("GET", callbackPath)) {
-            return thenWake({"callback", m_checkouts.serve(handleCallback, request)});
-        }
-        return m_proxy.handle(request, caller);
-    }
-
-    Handled thenWake(Handled handled) {
-        m_payments.wake();
-        return handled;
     }
 
     /// Always 200: with the keys down, a gateway still serves the shop's pages and should stay in use.
@@ -182,14 +217,15 @@ private:
     Duration m_drainLimit;
     Metrics m_metrics;
     KeyTally m_tally;
-    SharedKeyStore m_keys;
+    EventLoop m_loop;
+    KeyDesk m_keys;
     GuardedProxy m_proxy;
     Chores m_chores;
-    PaymentDesk m_webhooks;
-    PaymentDesk m_checkouts;
     PaymentWorker m_payments;
+    WebhookDesk m_webhooks;
+    CheckoutDesk m_checkouts;
     // Last, so that they stop first.
-    HttpServer m_server;
+    EventServer m_server;
     std::optional<HttpServer> m_metricsServer;
 };
 

@@ -7,92 +7,149 @@
 namespace chargeonce {
 namespace {
 
-constexpr auto outcomeCodes =
-    std::to_array<std::pair<GuardOutcome, const char*>>({{GuardOutcome::Ran, "miss"},
-                                                         {GuardOutcome::Replayed, "hit"},
-                                                         {GuardOutcome::Conflict, "conflict"},
-                                                         {GuardOutcome::Mismatch, "mismatch"},
-                                                         {GuardOutcome::BadRequest, "bad_request"},
-                                                         {GuardOutcome::StoreDown, "store_down"},
-                                                         {GuardOutcome::NotSent, "not_sent"},
-                                                         {GuardOutcome::Unknown, "unknown"}});
+using Step = KeyPassage::Step;
 
-QString outcomeCode(GuardOutcome outcome) {
+constexpr auto outcomeCodes =
+    std::to_array<std::pair<GuardOutcome, std::string_view>>({{GuardOutcome::Ran, "miss"},
+                                                              {GuardOutcome::Replayed, "hit"},
+                                                              {GuardOutcome::Conflict, "conflict"},
+                                                              {GuardOutcome::Mismatch, "mismatch"},
+                                                              {GuardOutcome::BadRequest, "bad_request"},
+                                                              {GuardOutcome::StoreDown, "store_down"},
+                                                              {GuardOutcome::NotSent, "not_sent"},
+                                                              {GuardOutcome::Unknown, "unknown"}});
+
+std::string_view outcomeCode(GuardOutcome outcome) {
     return std::ranges::find(outcomeCodes, outcome, [](const auto& code) { return code.first; })->second;
+}
+
+/// Every spelling of a path shares its keys; the upstream still gets the one that was sent.
+ServerRequest keyed(ServerRequest request) {
+    request.method = request.method.toUpper();
+    request.path = canonicalPath(request.path);
+    return request;
 }
 
 } // namespace
 
-GuardedProxy::GuardedProxy(const Profile& profile, const GatewayLimits& limits, KeyStore& keys,
-                           KeyTally& tally)
-    : m_hasUpstream(!profile.gateway.upstream.isEmpty()),
-      m_via("1.1 chargeonce-" + QUuid::createUuid().toByteArray(QUuid::Id128).left(8)), m_keys(keys),
-      m_tally(tally), m_routes(profile, {.ttl = profile.keys.ttl,
-                                         .waitLimit = limits.pendingWait,
-                                         .maxStoredBodyBytes = limits.maxStoredBodyBytes}),
-      m_guarded(limits.maxGuardedRequests), m_passed(limits.maxPassedRequests),
-      m_clients(limits.maxGuardedRequests + limits.maxPassedRequests, 0s,
-                [settings = profile.gateway, stop = m_stop.get_token()] {
-                    return std::make_unique<UpstreamClient>(settings, stop);
-                }) {}
+struct GuardedProxy::Flight {
+    Flight(Call& itsCall, const KeyPolicy& policy, KeyTally& tally)
+        : call(itsCall), passage(keyed(call.request()), policy, tally) {}
 
-Handled GuardedProxy::handle(const ServerRequest& request, Caller& caller) {
+    Call& call;
+    KeyPassage passage;
+    bool isInLane = false;
+    bool isCutOff = false;
+    QString trouble;
+};
+
+GuardedProxy::GuardedProxy(EventLoop& loop, const Profile& profile, const GatewayLimits& limits,
+                           KeyDesk& keys, KeyTally& tally, Conclude conclude)
+    : m_loop(loop), m_hasUpstream(!profile.gateway.upstream.isEmpty()),
+      m_via("1.1 chargeonce-" + QUuid::createUuid().toByteArray(QUuid::Id128).left(8)), m_keys(keys),
+      m_tally(tally), m_conclude(std::move(conclude)),
+      m_routes(profile, {.ttl = profile.keys.ttl,
+                         .waitLimit = limits.pendingWait,
+                         .maxStoredBodyBytes = limits.maxStoredBodyBytes}),
+      m_guarded(limits.maxGuardedRequests), m_passed(limits.maxPassedRequests),
+      m_upstream(loop, profile.gateway) {}
+
+void GuardedProxy::handle(Call& call) {
+    ServerRequest& request = call.request();
     if (!m_hasUpstream) {
-        return {"refused", problemResponse(404, "Not found", "This gateway has no gateway.upstream to ask.")};
+        m_conclude(call, {"refused",
+                          problemResponse(404, "Not found", "This gateway has no gateway.upstream to ask.")});
+        return;
     }
     if (request.header("Via").contains(m_via)) {
-        return {.kind = "refused",
-                .response = problemResponse(508, "Loop detected", "The gateway's upstream leads back to it."),
-                .trouble = "gateway.upstream leads back to the gateway. Point it at the shop itself."};
+        m_conclude(
+            call,
+            {.kind = "refused",
+             .response = problemResponse(508, "Loop detected", "The gateway's upstream leads back to it."),
+             .trouble = "gateway.upstream leads back to the gateway. Point it at the shop itself."});
+        return;
     }
-    const ServerRequest outgoing = forwardedRequest(request, caller.address(), m_via);
-    const std::optional<KeyPolicy> policy = m_routes.policyFor(outgoing);
-    Handled handled{.kind = policy ? "guarded" : "passed"};
-    handled.response = policy ? m_guarded.run([&] { return guard(outgoing, *policy, caller, handled); })
-                              : m_passed.run([&] { return pass(outgoing, caller, handled); });
-    return handled;
+    request = forwardedRequest(std::move(request), call.address(), m_via);
+    if (const std::optional<KeyPolicy> policy = m_routes.policyFor(request)) {
+        readBody(
+            m_loop, call,
+            [this, &call, rules = *policy] { return std::make_shared<Flight>(call, rules, m_tally); },
+            [this](const std::shared_ptr<Flight>& flight) { advance(flight); });
+    } else {
+        pass(call);
+    }
 }
 
-Result<UpstreamAnswer> GuardedProxy::forward(const ServerRequest& request, Caller& caller,
-                                             qsizetype holdBytes) {
-    return attempt([&] {
-        return m_clients.use(
-            [&](UpstreamClient& client) { return client.forward(request, caller, holdBytes); });
+void GuardedProxy::pass(Call& call) {
+    if (!m_passed.enter()) {
+        m_conclude(call, {"passed", overloadResponse()});
+        return;
+    }
+    m_upstream.forward(call, 0, [this, &call](Result<UpstreamAnswer> answer) {
+        m_passed.leave();
+        Handled handled{.kind = "passed"};
+        if (!answer) {
+            handled.trouble = answer.error().message();
+            handled.response =
+                answer.error().kind() == FailureKind::Unreachable
+                    ? problemResponse(502, "Upstream is unreachable", "The request was not run.")
+                    : problemResponse(504, "Outcome unknown", "The request was sent, and no answer came.");
+        } else if (answer->transit != Transit::CutOff) {
+            handled.response = std::move(answer->response);
+        }
+        m_conclude(call, handled);
     });
 }
 
-std::optional<ServerResponse> GuardedProxy::pass(const ServerRequest& request, Caller& caller,
-                                                 Handled& handled) {
-    const Result<UpstreamAnswer> answer = forward(request, caller, 0);
-    if (answer) {
-        return answer->transit == Transit::CutOff ? std::nullopt : std::optional(answer->response);
+void GuardedProxy::advance(const std::shared_ptr<Flight>& flight) {
+    KeyPassage& passage = flight->passage;
+    // Only running and waiting take a place, so a slow upstream keeps nobody from a stored answer.
+    if (!flight->isInLane && (passage.step() == Step::Claim || passage.step() == Step::Pause)) {
+        flight->isInLane = m_guarded.enter();
+        if (!flight->isInLane) {
+            m_conclude(flight->call, {"guarded", overloadResponse()});
+            return;
+        }
     }
-    handled.trouble = answer.error().message();
-    return answer.error().kind() == FailureKind::Unreachable
-               ? problemResponse(502, "Upstream is unreachable", "The request was not run.")
-               : problemResponse(504, "Outcome unknown", "The request was sent, and no answer came.");
+    if (passage.step() == Step::Answer) {
+        land(*flight);
+    } else if (passage.step() == Step::Run) {
+        run(flight);
+    } else if (passage.step() == Step::Pause) {
+        m_loop.after(passage.pause(), [this, flight] {
+            flight->passage.paused();
+            advance(flight);
+        });
+    } else {
+        m_keys.ask(passage, [this, flight] { advance(flight); });
+    }
 }
 
-std::optional<ServerResponse> GuardedProxy::guard(const ServerRequest& request, const KeyPolicy& policy,
-                                                  Caller& caller, Handled& handled) {
-    // Every spelling of a path shares its keys; the upstream still gets the one that was sent.
-    ServerRequest keyed = request;
-    keyed.method = request.method.toUpper();
-    keyed.path = canonicalPath(request.path);
-    Transit transit = Transit::Held;
-    const GuardedResponse guarded =
-        KeyGuard(m_keys, m_tally).handle(keyed, policy, [&](const ServerRequest&) {
-            const Result<UpstreamAnswer> answer = forward(request, caller, policy.maxStoredBodyBytes);
-            if (!answer) {
-                handled.trouble = answer.error().message();
-                throw Failure(answer.error());
-            }
-            transit = answer->transit;
-            return answer->response;
-        });
-    handled.route = policy.countedAs;
-    handled.outcome = outcomeCode(guarded.outcome);
-    return transit == Transit::CutOff ? std::nullopt : std::optional(guarded.response);
+void GuardedProxy::run(const std::shared_ptr<Flight>& flight) {
+    m_upstream.forward(flight->call, flight->passage.policy().maxStoredBodyBytes,
+                       [this, flight](Result<UpstreamAnswer> answer) {
+                           if (answer) {
+                               flight->isCutOff = answer->transit == Transit::CutOff;
+                               flight->passage.ran(std::move(answer->response));
+                           } else {
+                               flight->trouble = answer.error().message();
+                               flight->passage.ran(tl::unexpected(answer.error()));
+                           }
+                           advance(flight);
+                       });
+}
+
+void GuardedProxy::land(Flight& flight) {
+    if (flight.isInLane) {
+        m_guarded.leave();
+    }
+    GuardedResponse guarded = flight.passage.takeAnswer();
+    m_conclude(flight.call,
+               {.kind = "guarded",
+                .response = flight.isCutOff ? std::nullopt : std::optional(std::move(guarded.response)),
+                .route = flight.passage.policy().countedAs,
+                .outcome = outcomeCode(guarded.outcome),
+                .trouble = flight.trouble});
 }
 
 } // namespace chargeonce

@@ -1,46 +1,43 @@
 #pragma once
 
 #include "app/gateway/gateway.h"
+#include "app/gateway/handled.h"
+#include "app/gateway/key_desk.h"
 #include "app/gateway/lane.h"
-#include "app/gateway/pool.h"
 #include "app/gateway/route_table.h"
 #include "app/gateway/upstream_client.h"
 
 namespace chargeonce {
 
-/// A request's answer, and what the log and the metrics say of it.
-struct Handled {
-    QString kind;
-    std::optional<ServerResponse> response; ///< Empty if it was cut off.
-    QString route;
-    QString outcome; ///< The key guard's.
-    QString trouble;
-};
-
-/// Everything that is not the gateway's own goes through here to the upstream, from any thread.
+/// Everything that is not the gateway's own goes through here to the upstream, on the loop.
 class GuardedProxy {
 public:
-    GuardedProxy(const Profile& profile, const GatewayLimits& limits, KeyStore& keys, KeyTally& tally);
+    GuardedProxy(EventLoop& loop, const Profile& profile, const GatewayLimits& limits, KeyDesk& keys,
+                 KeyTally& tally, Conclude conclude);
 
-    Handled handle(const ServerRequest& request, Caller& caller);
+    void handle(Call& call);
     /// Gives up on the requests that are at the upstream.
-    void abandon() { m_stop.request_stop(); }
+    void abandon() { m_upstream.abandon(); }
 
 private:
-    std::optional<ServerResponse> pass(const ServerRequest& request, Caller& caller, Handled& handled);
-    std::optional<ServerResponse> guard(const ServerRequest& request, const KeyPolicy& policy, Caller& caller,
-                                        Handled& handled);
-    Result<UpstreamAnswer> forward(const ServerRequest& request, Caller& caller, qsizetype holdBytes);
+    /// A guarded request under way.
+    struct Flight;
 
+    void pass(Call& call);
+    void advance(const std::shared_ptr<Flight>& flight);
+    void run(const std::shared_ptr<Flight>& flight);
+    void land(Flight& flight);
+
+    EventLoop& m_loop;
     bool m_hasUpstream;
     QByteArray m_via; ///< Names this gateway among any others, so that it knows a request of its own.
-    KeyStore& m_keys;
+    KeyDesk& m_keys;
     KeyTally& m_tally;
+    Conclude m_conclude;
     RouteTable m_routes;
     Lane m_guarded;
     Lane m_passed;
-    std::stop_source m_stop;
-    Pool<UpstreamClient> m_clients;
+    UpstreamClient m_upstream;
 };
 
 } // namespace chargeonce

@@ -2,10 +2,7 @@
 
 #include "models/net/http_message.h"
 
-#include <QScopeGuard>
-
-#include <atomic>
-#include <optional>
+#include <memory>
 
 namespace chargeonce {
 
@@ -17,23 +14,21 @@ inline ServerResponse overloadResponse() {
 }
 
 /// Bounds how many requests of one kind are under way, so that no kind can take the others' share.
+/// It belongs to the loop.
 class Lane {
 public:
-    explicit Lane(int width) : m_width(width) {}
+    explicit Lane(int width) : m_free(width) {}
 
-    /// Answers 503 at once if the lane is full.
-    template <class Work>
-    std::optional<ServerResponse> run(Work&& work) {
-        const auto whenDone = qScopeGuard([this] { --m_running; });
-        if (++m_running > m_width) {
-            return overloadResponse();
-        }
-        return std::forward<Work>(work)();
+    /// False if the lane is full. Each that entered must leave.
+    [[nodiscard]] bool enter() {
+        const bool hasRoom = m_free > 0;
+        m_free -= hasRoom ? 1 : 0;
+        return hasRoom;
     }
+    void leave() { ++m_free; }
 
 private:
-    int m_width;
-    std::atomic<int> m_running = 0;
+    int m_free;
 };
 
 } // namespace chargeonce

@@ -15,7 +15,7 @@ QString heading(const QString& name, const char* type, const QString& help) {
 
 } // namespace
 
-void Metrics::countRequest(const QString& kind, int status, Duration taken) {
+void Metrics::countRequest(std::string_view kind, int status, Duration taken) {
     const std::scoped_lock lock(m_mutex);
     ++m_requests[{kind, status}];
     Timings& timings = m_timings[kind];
@@ -26,7 +26,7 @@ void Metrics::countRequest(const QString& kind, int status, Duration taken) {
     }
 }
 
-void Metrics::countKey(const QString& route, const QString& outcome) {
+void Metrics::countKey(const QString& route, std::string_view outcome) {
     const std::scoped_lock lock(m_mutex);
     ++m_keys[{route, outcome}];
 }

@@ -12,8 +12,9 @@ namespace chargeonce {
 /// What one process has answered since it started, for Prometheus.
 class Metrics {
 public:
-    void countRequest(const QString& kind, int status, Duration taken);
-    void countKey(const QString& route, const QString& outcome);
+    /// `kind` and `outcome` are literals.
+    void countRequest(std::string_view kind, int status, Duration taken);
+    void countKey(const QString& route, std::string_view outcome);
 
     /// The text exposition format, with these gauges: their help text and value, by name.
     QByteArray text(const std::map<QString, std::pair<QString, int>>& gauges) const;
@@ -27,9 +28,9 @@ private:
     };
 
     mutable std::mutex m_mutex;
-    std::map<std::pair<QString, int>, std::int64_t> m_requests;
-    std::map<std::pair<QString, QString>, std::int64_t> m_keys;
-    std::map<QString, Timings> m_timings;
+    std::map<std::pair<std::string_view, int>, std::int64_t> m_requests;
+    std::map<std::pair<QString, std::string_view>, std::int64_t> m_keys;
+    std::map<std::string_view, Timings> m_timings;
 };
 
 } // namespace chargeonce

@@ -1,19 +1,25 @@
 #include "app/gateway/proxy_headers.h"
 
+#include "models/core/collections.h"
+
 namespace chargeonce {
 namespace {
 
-void drop(HeaderList& headers, const QByteArrayList& names) {
+template <class Names = std::initializer_list<QByteArrayView>>
+void drop(HeaderList& headers, const Names& names) {
     std::erase_if(headers, [&](const auto& header) {
-        return std::ranges::any_of(
-            names, [&](const QByteArray& name) { return isSameHeaderName(header.first, name.trimmed()); });
+        return std::ranges::any_of(names, [&](QByteArrayView name) {
+            return name.size() == header.first.size() && isSameHeaderName(header.first, name);
+        });
     });
 }
 
-void appendTo(HeaderList& headers, const QByteArray& name, const QByteArray& value) {
-    const QByteArrayList values = headerValues(headers, name) << value;
-    drop(headers, {name});
-    headers.emplace_back(name, values.join(", "));
+void appendTo(HeaderList& headers, const QByteArray& name, QByteArray value) {
+    if (const QByteArrayList earlier = headerValues(headers, name); !earlier.isEmpty()) {
+        value = earlier.join(", ") + ", " + value;
+        drop(headers, {name});
+    }
+    headers.emplace_back(name, std::move(value));
 }
 
 void addIfAbsent(HeaderList& headers, const QByteArray& name, const QByteArray& value) {
@@ -28,19 +34,21 @@ void dropHopByHopHeaders(HeaderList& headers) {
     if (!headerValues(headers, "Transfer-Encoding").isEmpty()) {
         drop(headers, {"Content-Length"});
     }
-    drop(headers, headerValues(headers, "Connection").join(',').split(',') +
-                      QByteArrayList{"Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization",
-                                     "Proxy-Connection", "TE", "Trailer", "Transfer-Encoding", "Upgrade"});
+    for (const QByteArray& named : headerValues(headers, "Connection")) {
+        drop(headers, pluck(named.split(','), [](const QByteArray& name) { return name.trimmed(); }));
+    }
+    drop(headers, {"Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization",
+                   "Proxy-Connection", "TE", "Trailer", "Transfer-Encoding", "Upgrade"});
 }
 
 ServerRequest forwardedRequest(ServerRequest request, const QByteArray& clientAddress,
                                const QByteArray& via) {
     dropHopByHopHeaders(request.headers);
     drop(request.headers, {"Expect", "Content-Length"});
-    appendTo(request.headers, "X-Forwarded-For", clientAddress);
-    appendTo(request.headers, "Via", via);
-    addIfAbsent(request.headers, "X-Forwarded-Host", request.header("Host"));
-    addIfAbsent(request.headers, "X-Forwarded-Proto", "http");
+    appendTo(request.headers, QByteArrayLiteral("X-Forwarded-For"), clientAddress);
+    appendTo(request.headers, QByteArrayLiteral("Via"), via);
+    addIfAbsent(request.headers, QByteArrayLiteral("X-Forwarded-Host"), request.header("Host"));
+    addIfAbsent(request.headers, QByteArrayLiteral("X-Forwarded-Proto"), "http");
     return request;
 }
 

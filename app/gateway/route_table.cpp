@@ -18,9 +18,21 @@ bool isPlain(const QByteArray& path) {
     return !QString::fromLatin1(path).contains(doubtful);
 }
 
+/// True of nearly every path, and far quicker to see than to spell it afresh.
+bool isPlainlyCanonical(const QByteArray& path) {
+    return path.startsWith('/') && !path.contains("//") && !path.contains("/.") &&
+           std::ranges::all_of(path, [](char letter) {
+               return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+                      (letter >= '-' && letter <= '9') || letter == '_';
+           });
+}
+
 } // namespace
 
 QByteArray canonicalPath(const QByteArray& path) {
+    if (isPlainlyCanonical(path)) {
+        return path;
+    }
     QByteArrayList kept;
     bool endsInFolder = false;
     for (const QByteArray& written : path.split('/')) {
@@ -79,9 +91,8 @@ std::optional<KeyPolicy> RouteTable::policyFor(const ServerRequest& request) {
 
 QString RouteTable::countedName(const QByteArray& method, const QByteArray& path) {
     const QString name = KeyId{method, path}.route();
-    const std::scoped_lock lock(m_mutex);
     if (m_countedPaths.size() < maxCountedPaths) {
-        m_countedPaths.insert(name);
+        return *m_countedPaths.insert(name).first;
     }
     return m_countedPaths.contains(name) ? name : KeyId{method, "/**"}.route();
 }

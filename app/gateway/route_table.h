@@ -2,7 +2,6 @@
 
 #include "models/keys/key_guard.h"
 
-#include <mutex>
 #include <set>
 
 namespace chargeonce {
@@ -10,7 +9,7 @@ namespace chargeonce {
 /// One spelling for a path: needless escapes are undone, and "//", "." and ".." are resolved.
 QByteArray canonicalPath(const QByteArray& path);
 
-/// Says how each request is guarded. The first of the profile's routes that matches decides.
+/// Says how each request is guarded. The first of the profile's routes that matches decides. For one thread.
 class RouteTable {
 public:
     static constexpr std::size_t maxCountedPaths = 200;
@@ -26,7 +25,7 @@ private:
     std::vector<RouteSettings> m_routes;
     KeyPolicy m_defaults;
     Duration m_rerunAfter;
-    std::mutex m_mutex;
+
     std::set<QString> m_countedPaths;
 };
 

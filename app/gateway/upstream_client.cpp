@@ -1,189 +1,309 @@
 #include "app/gateway/upstream_client.h"
 
 #include "app/gateway/proxy_headers.h"
-#include "models/core/failure.h"
+#include "app/gateway/upstream_socket.h"
+#include "app/http/message_parser.h"
 
-#include <curl/curl.h>
+#include <boost/beast/core/flat_buffer.hpp>
+
+#include <set>
 
 namespace chargeonce {
 namespace {
 
+using boost::system::error_code;
 using Steady = std::chrono::steady_clock;
-using CurlList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
-constexpr long connectTimeoutMs = 10'000;
-constexpr int pollMs = 100;
-constexpr qsizetype maxResponseHeaderBytes = 64L * 1024;
-/// Shorter than servers keep an idle connection, so that one is hardly ever closed under a request.
-constexpr long reuseWithinSeconds = 1;
+constexpr Duration connectTimeout = 10s;
+constexpr Duration sweepInterval = 100ms;
+constexpr std::uint32_t maxResponseHeaderBytes = 64 * 1024;
+constexpr std::size_t pieceBytes = 65536;
+/// Far shorter than servers keep an idle connection, so that one is hardly ever closed under a request.
+constexpr Duration reuseForReads = 1s;
+constexpr Duration reuseForChanges = 100ms;
 
-/// One request's progress, which libcurl's callbacks move on. None of them may throw.
-struct Transfer {
-    Caller& caller;
-    qsizetype holdBytes;
-    Duration timeout;
-    Steady::time_point deadline = Steady::now() + timeout;
-    UpstreamAnswer answer;
-    qsizetype headerBytes = 0;
-    bool wasSent = false;
-    bool hasHeaders = false;
-
-    /// libcurl would send again by itself when a reused connection dies.
-    int allowSending() { return std::exchange(wasSent, true) ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK; }
-
-    bool takeHeaderLine(const QByteArray& written) {
-        ServerResponse& response = answer.response;
-        const QByteArray line = written.trimmed();
-        if (hasHeaders) {
-            return true; // A trailer.
-        }
-        if (line.isEmpty()) {
-            hasHeaders = response.status >= 200;
-            dropHopByHopHeaders(response.headers);
-        } else if (line.startsWith("HTTP/")) {
-            response = {.status = line.split(' ').value(1).toInt()};
-        } else if (!written.startsWith(line) && !response.headers.empty()) {
-            response.headers.back().second += ' ' + line;
-        } else if (const auto colon = line.indexOf(':'); colon > 0) {
-            response.headers.emplace_back(line.left(colon).trimmed(), line.mid(colon + 1).trimmed());
-        }
-        headerBytes += written.size();
-        return headerBytes <= maxResponseHeaderBytes && !line.contains('\r');
-    }
-
-    bool takeBody(const QByteArray& bytes) {
-        bool isHeard = true;
-        if (answer.transit == Transit::Streamed) {
-            isHeard = caller.send(bytes);
-        } else if (answer.response.body.append(bytes).size() > holdBytes) {
-            answer.transit = Transit::Streamed;
-            isHeard = caller.begin(answer.response);
-        }
-        if (answer.transit == Transit::Streamed) {
-            deadline = Steady::now() + timeout;
-        }
-        return isHeard;
-    }
-};
-
-template <bool (Transfer::*take)(const QByteArray&)>
-std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t size, void* transfer) {
-    return (static_cast<Transfer*>(transfer)->*take)(QByteArray(bytes, static_cast<qsizetype>(size))) ? size
-                                                                                                      : 0;
-}
-
-int beforeSending(void* transfer, char* /*remote*/, char* /*local*/, int /*remotePort*/, int /*localPort*/) {
-    return static_cast<Transfer*>(transfer)->allowSending();
-}
-
-CurlList headerLines(const ServerRequest& request, const QUrl& upstream) {
-    curl_slist* list = nullptr;
-    // A name with no value keeps libcurl from adding that header; with ";" it sends an empty one.
-    for (const QByteArray name : {"Accept", "Content-Type", "Expect"}) {
-        if (headerValues(request.headers, name).isEmpty()) {
-            list = curl_slist_append(list, (name + ':').constData());
-        }
-    }
-    for (const auto& [name, value] : request.headers) {
-        // An HTTPS host answers to the name on its certificate.
-        if (upstream.scheme() != u"https" || !isSameHeaderName(name, "Host")) {
-            list = curl_slist_append(list, (value.isEmpty() ? name + ';' : name + ": " + value).constData());
-        }
-    }
-    return {list, &curl_slist_free_all};
-}
-
-void setUpstream(CURL* handle, const GatewaySettings& settings) {
-    curl_easy_setopt(handle, CURLOPT_URL, settings.upstream.toEncoded().constData());
-    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(handle, CURLOPT_PROXY, "");
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-    curl_easy_setopt(handle, CURLOPT_HTTP_CONTENT_DECODING, 0L);
-    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, connectTimeoutMs);
-    curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, reuseWithinSeconds);
-    // With a file of authorities alone, libcurl reads it once and not for each connection.
-    curl_easy_setopt(handle, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-    if (!settings.upstreamCa.isEmpty()) {
-        curl_easy_setopt(handle, CURLOPT_CAINFO, settings.upstreamCa.toUtf8().constData());
-    }
-}
-
-void setRequest(CURL* handle, const ServerRequest& request, const QUrl& upstream) {
-    QByteArray target = upstream.path(QUrl::FullyEncoded).toUtf8();
-    target.chop(target.endsWith('/') ? 1 : 0);
-    target += request.query.isEmpty() ? request.path : request.path + '?' + request.query;
-    curl_easy_setopt(handle, CURLOPT_REQUEST_TARGET, target.constData());
-    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.constData());
-    if (request.method == "HEAD") {
-        curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
-    } else if (request.method != "GET" || !request.body.isEmpty()) {
-        curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.constData());
-        curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
-        // On a connection of its own, a change cannot be lost to one that the upstream is just closing.
-        curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, 1L);
-        curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
-    }
+bool onlyReads(const ServerRequest& request) {
+    return request.method == "HEAD" || (request.method == "GET" && request.body.isEmpty());
 }
 
 } // namespace
 
-struct UpstreamClient::Handles {
-    std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> pool{curl_multi_init(), &curl_multi_cleanup};
-    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy{curl_easy_init(), &curl_easy_cleanup};
+class UpstreamLink;
 
-    CURLcode perform(const Transfer& transfer, const std::stop_token& stop) const {
-        curl_multi_add_handle(pool.get(), easy.get());
-        int running = 1;
-        while (curl_multi_perform(pool.get(), &running) == CURLM_OK && running > 0 &&
-               !stop.stop_requested() && Steady::now() < transfer.deadline) {
-            curl_multi_poll(pool.get(), nullptr, 0, pollMs, nullptr);
-        }
-        int queued = 0;
-        const CURLMsg* done = curl_multi_info_read(pool.get(), &queued);
-        const CURLcode result = done != nullptr ? done->data.result : CURLE_OPERATION_TIMEDOUT;
-        curl_multi_remove_handle(pool.get(), easy.get());
-        return result;
+/// What it has queued on the loop keeps it alive.
+class UpstreamPool : public std::enable_shared_from_this<UpstreamPool> {
+public:
+    UpstreamPool(EventLoop& loop, const GatewaySettings& settings)
+        : timeout(settings.upstreamTimeout), m_loop(loop), m_place(makeUpstreamPlace(loop, settings)),
+          m_host(settings.upstream.adjusted(QUrl::RemoveUserInfo).authority(QUrl::FullyEncoded).toUtf8()),
+          m_basePath(settings.upstream.path(QUrl::FullyEncoded).toUtf8()),
+          m_isSecure(settings.upstream.scheme() == u"https") {
+        m_basePath.chop(m_basePath.endsWith('/') ? 1 : 0);
     }
+
+    void forward(Call& call, qsizetype holdBytes, UpstreamClient::Done done);
+    void abandon();
+    void keep(std::shared_ptr<UpstreamLink> link) { m_idle.push_back({std::move(link), Steady::now()}); }
+    void forget(const std::shared_ptr<UpstreamLink>& link) { m_links.erase(link); }
+
+    const Duration timeout;
+
+private:
+    struct Idle {
+        std::shared_ptr<UpstreamLink> link;
+        Steady::time_point since;
+    };
+
+    QByteArray headOf(const ServerRequest& request) const;
+    std::shared_ptr<UpstreamLink> take(Duration longestIdle);
+    void sweep();
+
+    EventLoop& m_loop;
+    std::shared_ptr<UpstreamPlace> m_place;
+    QByteArray m_host;
+    QByteArray m_basePath;
+    bool m_isSecure;
+    std::set<std::shared_ptr<UpstreamLink>> m_links;
+    std::vector<Idle> m_idle; ///< The latest last.
+    bool m_isSweeping = false;
+    bool m_isAbandoned = false;
 };
 
-UpstreamClient::UpstreamClient(GatewaySettings settings, std::stop_token stop)
-    : m_settings(std::move(settings)), m_stop(std::move(stop)) {
-    [[maybe_unused]] static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-    m_handles = std::make_unique<Handles>();
+/// One connection, and the request that is on it.
+class UpstreamLink : public std::enable_shared_from_this<UpstreamLink> {
+public:
+    UpstreamLink(UpstreamPool& pool, std::shared_ptr<UpstreamPlace> place)
+        : m_pool(pool), m_socket(std::move(place)) {}
+
+    void forward(Call& call, QByteArray head, qsizetype holdBytes, UpstreamClient::Done done) {
+        m_call = &call;
+        m_head = std::move(head);
+        m_holdBytes = holdBytes;
+        m_done = std::move(done);
+        const auto now = Steady::now();
+        m_deadline = now + (m_isConnected ? m_pool.timeout : std::min(m_pool.timeout, connectTimeout));
+        if (m_isConnected) {
+            send();
+            return;
+        }
+        m_socket.connect([this, self = shared_from_this(), now](error_code error, std::size_t /*bytes*/) {
+            m_isConnected = !error && !m_isGivenUp;
+            m_deadline = now + m_pool.timeout;
+            m_isConnected ? send() : fail(error.message());
+        });
+    }
+
+    bool isQuiet() { return !m_isGivenUp && m_socket.isQuiet(); }
+    bool isOverdue(Steady::time_point now) const { return m_done && now >= m_deadline; }
+
+    /// What is under way fails, and that ends the request.
+    void giveUp() {
+        m_isGivenUp = true;
+        m_socket.close();
+    }
+
+private:
+    /// It reads while it writes, since an upstream may answer before it has taken the whole body.
+    void send() {
+        m_body = m_call->request().method == "HEAD" ? QByteArray() : m_call->request().body;
+        m_isWriting = true;
+        m_socket.write(m_head, m_body,
+                       [this, self = shared_from_this()](error_code error, std::size_t /*bytes*/) {
+                           m_isWriting = error.failed();
+                           m_body.clear();
+                       });
+        expectResponse();
+        receive();
+    }
+
+    void expectResponse() {
+        m_parser.emplace();
+        m_parser->header_limit(maxResponseHeaderBytes);
+        m_parser->body_limit(std::numeric_limits<std::uint64_t>::max());
+        m_parser->skip(m_call->request().method == "HEAD");
+    }
+
+    void receive() {
+        const auto room = m_buffer.prepare(pieceBytes);
+        m_socket.read({static_cast<char*>(room.data()), room.size()},
+                      [this, self = shared_from_this()](error_code error, std::size_t bytes) {
+                          m_buffer.commit(bytes);
+                          if (!error) {
+                              error = bytes > 0 ? parse() : parseEnd();
+                          }
+                          error ? fail(error.message()) : proceed();
+                      });
+    }
+
+    error_code parse() {
+        error_code error;
+        while (!error && m_buffer.size() > 0 && !m_parser->is_done()) {
+            m_buffer.consume(m_parser->put(m_buffer.data(), error));
+            if (m_parser->is_header_done() && m_parser->message.status < 200) {
+                expectResponse();
+            }
+        }
+        const bool mayGoOn =
+            error == boost::beast::http::error::need_more && m_buffer.size() <= maxResponseHeaderBytes;
+        return mayGoOn ? error_code() : error;
+    }
+
+    error_code parseEnd() {
+        error_code error = boost::beast::http::error::end_of_stream;
+        if (m_parser->got_some()) {
+            m_parser->put_eof(error);
+        }
+        return error;
+    }
+
+    void proceed() {
+        ServerResponse& response = m_parser->message;
+        if (m_streamed && !response.body.isEmpty()) {
+            m_call->send(std::exchange(response.body, {}), thenProceed());
+        } else if (m_streamed && m_parser->is_done()) {
+            end(UpstreamAnswer{*m_streamed, Transit::Streamed}, true);
+        } else if (m_parser->is_done()) {
+            dropHopByHopHeaders(response.headers);
+            end(UpstreamAnswer{std::move(response)}, true);
+        } else if (!m_streamed && response.body.size() > m_holdBytes) {
+            dropHopByHopHeaders(response.headers);
+            m_streamed = std::exchange(response, {.status = response.status});
+            m_call->begin(*m_streamed, thenProceed());
+        } else {
+            receive();
+        }
+    }
+
+    /// Nothing more is read until the client has taken the last piece, and its pace is not the upstream's
+    /// fault.
+    Call::Sent thenProceed() {
+        m_deadline = Steady::time_point::max();
+        return [this, self = shared_from_this()](bool hasLeft) {
+            m_deadline = Steady::now() + m_pool.timeout;
+            hasLeft ? proceed() : fail("the client is gone");
+        };
+    }
+
+    void fail(const std::string& cause) {
+        const QString why = m_isGivenUp ? "it took too long" : QString::fromStdString(cause);
+        if (m_streamed) {
+            end(UpstreamAnswer{*m_streamed, Transit::CutOff}, false);
+        } else if (m_isConnected) {
+            end(tl::unexpected(
+                    Failure(FailureKind::OutcomeUnknown,
+                            fill("The request went to the upstream, but no whole answer came (%1).", why))),
+                false);
+        } else {
+            end(tl::unexpected(
+                    Failure(FailureKind::Unreachable, fill("The upstream cannot be reached (%1).", why))),
+                false);
+        }
+    }
+
+    void end(Result<UpstreamAnswer> answer, bool isWhole) {
+        if (isWhole && m_parser->keep_alive() && !m_isWriting && !m_isGivenUp && m_buffer.size() == 0) {
+            m_pool.keep(shared_from_this());
+        } else {
+            m_socket.close();
+            m_pool.forget(shared_from_this());
+        }
+        m_streamed.reset();
+        std::exchange(m_done, {})(std::move(answer));
+    }
+
+    UpstreamPool& m_pool;
+    UpstreamSocket m_socket;
+    boost::beast::flat_buffer m_buffer;
+    bool m_isConnected = false;
+    bool m_isWriting = false;
+    bool m_isGivenUp = false;
+
+    Call* m_call = nullptr;
+    QByteArray m_head;
+    QByteArray m_body;
+    qsizetype m_holdBytes = 0;
+    UpstreamClient::Done m_done;
+    Steady::time_point m_deadline;
+    std::optional<MessageParser<false>> m_parser;
+    std::optional<ServerResponse> m_streamed; ///< Its start, once the caller has that.
+};
+
+QByteArray UpstreamPool::headOf(const ServerRequest& request) const {
+    QByteArray head;
+    head.reserve(1024);
+    head.append(request.method).append(' ').append(m_basePath).append(request.path);
+    head.append(request.query.isEmpty() ? "" : "?").append(request.query).append(" HTTP/1.1\r\n");
+    // An HTTPS host answers to the name on its certificate.
+    const QByteArray host = m_isSecure ? QByteArray() : headerValues(request.headers, "Host").value(0);
+    head.append("Host: ").append(host.isEmpty() ? m_host : host).append("\r\n");
+    for (const auto& [name, value] : request.headers) {
+        if (!isSameHeaderName(name, "Host")) {
+            head.append(name).append(": ").append(value).append("\r\n");
+        }
+    }
+    if (!onlyReads(request)) {
+        head.append("Content-Length: ").append(QByteArray::number(request.body.size())).append("\r\n");
+    }
+    return head.append("\r\n");
 }
 
-UpstreamClient::~UpstreamClient() = default;
+std::shared_ptr<UpstreamLink> UpstreamPool::take(Duration longestIdle) {
+    while (!m_idle.empty() && Steady::now() - m_idle.back().since < longestIdle) {
+        std::shared_ptr<UpstreamLink> link = std::move(m_idle.back().link);
+        m_idle.pop_back();
+        if (link->isQuiet()) {
+            return link;
+        }
+        forget(link);
+    }
+    return *m_links.insert(std::make_shared<UpstreamLink>(*this, m_place)).first;
+}
 
-UpstreamAnswer UpstreamClient::forward(const ServerRequest& request, Caller& caller, qsizetype holdBytes) {
-    CURL* handle = m_handles->easy.get();
-    Transfer transfer{.caller = caller, .holdBytes = holdBytes, .timeout = m_settings.upstreamTimeout};
-    const CurlList headers = headerLines(request, m_settings.upstream);
-    curl_easy_reset(handle);
-    setUpstream(handle, m_settings);
-    setRequest(handle, request, m_settings.upstream);
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
-    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, &beforeSending);
-    curl_easy_setopt(handle, CURLOPT_PREREQDATA, &transfer);
-    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, &receive<&Transfer::takeHeaderLine>);
-    curl_easy_setopt(handle, CURLOPT_HEADERDATA, &transfer);
-    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, &receive<&Transfer::takeBody>);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, &transfer);
+void UpstreamPool::forward(Call& call, qsizetype holdBytes, UpstreamClient::Done done) {
+    if (m_isAbandoned) {
+        done(tl::unexpected(Failure(FailureKind::Unreachable, "The gateway is stopping.")));
+        return;
+    }
+    take(onlyReads(call.request()) ? reuseForReads : reuseForChanges)
+        ->forward(call, headOf(call.request()), holdBytes, std::move(done));
+    if (!m_isSweeping) {
+        sweep();
+    }
+}
 
-    const CURLcode result = m_handles->perform(transfer, m_stop);
-    if (result == CURLE_OK && transfer.hasHeaders) {
-        return transfer.answer;
+void UpstreamPool::sweep() {
+    const auto now = Steady::now();
+    for (const Idle& idle : m_idle) {
+        if (now - idle.since >= reuseForReads) {
+            forget(idle.link);
+        }
     }
-    if (transfer.answer.transit == Transit::Streamed) {
-        return {transfer.answer.response, Transit::CutOff};
+    std::erase_if(m_idle, [&](const Idle& idle) { return !m_links.contains(idle.link); });
+    for (const auto& link : m_links) {
+        if (link->isOverdue(now)) {
+            link->giveUp();
+        }
     }
-    if (transfer.wasSent) {
-        throw Failure(FailureKind::OutcomeUnknown,
-                      fill("The request went to the upstream, but no whole answer came (%1).",
-                           curl_easy_strerror(result)));
+    m_isSweeping = !m_links.empty();
+    if (m_isSweeping) {
+        m_loop.after(sweepInterval, [self = shared_from_this()] { self->sweep(); });
     }
-    throw Failure(FailureKind::Unreachable,
-                  fill("The upstream cannot be reached (%1).", curl_easy_strerror(result)));
+}
+
+void UpstreamPool::abandon() {
+    m_isAbandoned = true;
+    std::ranges::for_each(m_links, &UpstreamLink::giveUp);
+}
+
+UpstreamClient::UpstreamClient(EventLoop& loop, const GatewaySettings& settings)
+    : m_pool(std::make_shared<UpstreamPool>(loop, settings)) {}
+
+void UpstreamClient::forward(Call& call, qsizetype holdBytes, Done done) {
+    m_pool->forward(call, holdBytes, std::move(done));
+}
+
+void UpstreamClient::abandon() {
+    m_pool->abandon();
 }
 
 } // namespace chargeonce

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "app/http/http_server.h"
+#include "app/http/event_server.h"
+#include "models/core/failure.h"
 #include "models/profile/profile.h"
-
-#include <stop_token>
 
 namespace chargeonce {
 
@@ -18,22 +17,23 @@ struct UpstreamAnswer {
     Transit transit = Transit::Held;
 };
 
-/// Sends each request to the upstream at most once, and leaves bodies as they are. For one thread at a time.
+class UpstreamPool;
+
+/// Sends each request to the upstream at most once, and leaves bodies as they are. It works on the loop.
 class UpstreamClient {
 public:
-    UpstreamClient(GatewaySettings settings, std::stop_token stop);
-    ~UpstreamClient();
-    Q_DISABLE_COPY_MOVE(UpstreamClient)
+    /// `Unreachable` if nothing was sent, and `OutcomeUnknown` if no whole answer came to hold.
+    using Done = std::function<void(Result<UpstreamAnswer>)>;
+
+    UpstreamClient(EventLoop& loop, const GatewaySettings& settings);
 
     /// Once more than `holdBytes` of the body have come, the response is streamed to the caller.
-    /// Throws `Unreachable` if nothing was sent, and `OutcomeUnknown` if no whole answer came to hold.
-    UpstreamAnswer forward(const ServerRequest& request, Caller& caller, qsizetype holdBytes);
+    void forward(Call& call, qsizetype holdBytes, Done done);
+    /// Gives up on the requests under way, and sends no more.
+    void abandon();
 
 private:
-    struct Handles;
-    std::unique_ptr<Handles> m_handles;
-    GatewaySettings m_settings;
-    std::stop_token m_stop;
+    std::shared_ptr<UpstreamPool> m_pool;
 };
 
 } // namespace chargeonce

@@ -3,9 +3,6 @@
 #include "models/core/text.h"
 
 #include <boost/asio/write.hpp>
-#include <boost/beast/http/read.hpp>
-
-#include <future>
 
 namespace chargeonce {
 namespace {
@@ -14,114 +11,155 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 
 constexpr std::int64_t pieceBytes = 65536;
+constexpr std::size_t firstPieceBytes = 8192;
 constexpr auto lingerTime = 1s;
-
-QByteArray toBytes(std::string_view text) {
-    return {text.data(), static_cast<qsizetype>(text.size())};
-}
-
-ServerRequest toRequest(const http::request_header<>& header) {
-    const std::string_view target = header.target();
-    const std::size_t mark = target.find('?');
-    ServerRequest request{.method = toBytes(header.method_string()), .path = toBytes(target.substr(0, mark))};
-    if (mark != std::string_view::npos) {
-        request.query = toBytes(target.substr(mark + 1));
-    }
-    for (const auto& field : header) {
-        request.headers.emplace_back(toBytes(field.name_string()), toBytes(field.value()));
-    }
-    return request;
-}
+/// A full server gives a newcomer the place of a client that has kept it waiting this long.
+constexpr auto patienceWhenFull = 1s;
 
 } // namespace
 
 Exchange::Exchange(asio::ip::tcp::socket socket, HttpService& service)
-    : m_stream(std::move(socket)), m_service(service), m_buffer(service.options.maxHeaderBytes + pieceBytes) {
+    : m_socket(std::move(socket)), m_service(service), m_buffer(service.options.maxHeaderBytes + pieceBytes) {
     Error error;
-    m_address = toBytes(m_stream.socket().remote_endpoint(error).address().to_string());
+    m_address = QByteArray::fromStdString(m_socket.remote_endpoint(error).address().to_string());
+    error = m_socket.set_option(asio::ip::tcp::no_delay(true), error);
+    error = m_socket.non_blocking(true, error);
     m_service.exchanges.insert(this);
     ++m_service.connections;
 }
 
 Exchange::~Exchange() {
     holdBodyBytes(0);
+    m_service.unsentBytes -= m_output.size();
     m_service.exchanges.erase(this);
     --m_service.connections;
 }
 
 void Exchange::start() {
-    if (m_service.connections > m_service.options.maxConnections) {
+    const auto isDawdling = [longAgo = Steady::now() - patienceWhenFull](const Exchange& other) {
+        return !other.m_whileHandled && other.m_since < longAgo;
+    };
+    if (m_service.connections > m_service.options.maxConnections && !closeSlowest(isDawdling)) {
         refuse(503, "Too many connections", "Try again in a moment.");
     } else {
-        readHeader();
+        readRequest();
     }
 }
 
 void Exchange::close() {
-    m_stream.close();
+    Error error;
+    error = m_socket.close(error);
 }
 
 void Exchange::closeIfIdle() {
     Error error;
-    if (m_isIdle && !m_parser->got_some() && m_stream.socket().available(error) == 0) {
+    if (m_parser && !m_parser->got_some() && m_buffer.size() == 0 && m_socket.available(error) == 0) {
         close();
     }
 }
 
-Exchange::Step Exchange::then(void (Exchange::*next)(Error)) {
-    return
-        [self = shared_from_this(), next](Error error, std::size_t /*bytes*/) { (self.get()->*next)(error); };
+void Exchange::closeIfOverdue(Steady::time_point now) {
+    if (now >= m_deadline) {
+        close();
+    }
 }
 
-void Exchange::readHeader() {
+void Exchange::awaitClient(Duration limit) {
+    const auto now = Steady::now();
+    m_since = m_whileHandled ? m_since : now;
+    m_deadline = now + limit;
+}
+
+bool Exchange::closeSlowest(const std::function<bool(const Exchange&)>& fits) {
+    Exchange* slowest = nullptr;
+    for (Exchange* other : m_service.exchanges) {
+        if (other != this && other->m_socket.is_open() && fits(*other) &&
+            (slowest == nullptr || other->m_since < slowest->m_since)) {
+            slowest = other;
+        }
+    }
+    if (slowest != nullptr) {
+        slowest->close();
+    }
+    return slowest != nullptr;
+}
+
+void Exchange::readRequest() {
     m_terms = {};
     m_head.reset();
     m_parser.emplace();
     m_parser->header_limit(m_service.options.maxHeaderBytes);
     m_parser->body_limit(m_service.options.maxBodyBytes);
-    m_isIdle = true;
-    m_stream.expires_after(m_service.options.idleTimeout);
-    http::async_read_header(m_stream, m_buffer, *m_parser, then(&Exchange::onHeader));
-}
-
-void Exchange::onHeader(Error error) {
-    m_isIdle = false;
-    if (error) {
-        onReadError(error);
-        return;
-    }
-    // Taken now, because the parser would add a chunked body's trailers to the headers.
-    m_request = toRequest(m_parser->get());
-    m_terms = {m_request.method == "HEAD", m_parser->get().version() >= 11, m_parser->keep_alive()};
-    const QByteArray coding = m_request.header("Transfer-Encoding");
-    if (!coding.isEmpty() && !isSameHeaderName(coding, "chunked")) {
-        refuse(400, "Malformed request", "The only Transfer-Encoding that is understood is chunked.");
-        return;
-    }
-    m_stream.expires_after(m_service.options.idleTimeout);
-    if (m_terms.takesChunks && isSameHeaderName(m_request.header("Expect"), "100-continue")) {
-        write("HTTP/1.1 100 Continue\r\n\r\n", then(&Exchange::readBody));
+    awaitClient(m_service.options.idleTimeout);
+    if (m_buffer.size() == 0) {
+        receive();
     } else {
-        readBody(error);
+        m_service.loop.post([self = shared_from_this()] { self->parse(); });
     }
 }
 
-void Exchange::readBody(Error error) {
-    if (error) {
-        onReadError(error);
+void Exchange::receive() {
+    const std::size_t wanted = m_parser->is_header_done() ? pieceBytes : firstPieceBytes;
+    const std::size_t room = std::min(wanted, m_buffer.max_size() - m_buffer.size());
+    if (room == 0) {
+        onReadError(http::error::buffer_overflow);
         return;
     }
-    holdBodyBytes(std::max<std::int64_t>(std::ssize(m_parser->get().body()) - pieceBytes, 0));
+    m_socket.async_read_some(m_buffer.prepare(room),
+                             [self = shared_from_this()](Error error, std::size_t bytes) {
+                                 self->m_buffer.commit(bytes);
+                                 if (!error) {
+                                     self->parse();
+                                 } else if (error == asio::error::eof && self->m_parser->got_some()) {
+                                     self->onReadError(http::error::partial_message);
+                                 }
+                             });
+}
+
+void Exchange::parse() {
+    while (m_buffer.size() > 0 && !m_parser->is_done()) {
+        const bool hadHeader = m_parser->is_header_done();
+        Error error;
+        m_buffer.consume(m_parser->put(m_buffer.data(), error));
+        if (error == http::error::need_more) {
+            break;
+        }
+        if (error) {
+            onReadError(error);
+            return;
+        }
+        if (!hadHeader && m_parser->is_header_done() && !acceptHeader()) {
+            return;
+        }
+    }
+    holdBodyBytes(std::max<std::int64_t>(request().body.size() - pieceBytes, 0));
     if (m_heldBytes > 0 && m_service.bufferedBytes > m_service.options.maxBufferedBytes) {
         refuse(503, "Too many uploads", "Try again in a moment.");
     } else if (m_parser->is_done()) {
         dispatch();
     } else {
-        if (m_heldBytes > 0) {
-            m_buffer.reserve(pieceBytes); // Beast reads no more at once than the buffer has room for.
-        }
-        http::async_read_some(m_stream, m_buffer, *m_parser, then(&Exchange::readBody));
+        receive();
     }
+}
+
+bool Exchange::acceptHeader() {
+    m_terms = {request().method == "HEAD", m_parser->isHttp11, m_parser->keep_alive()};
+    const QByteArray coding = request().header("Transfer-Encoding");
+    if (!coding.isEmpty() && !isSameHeaderName(coding, "chunked")) {
+        refuse(400, "Malformed request", "The only Transfer-Encoding that is understood is chunked.");
+        return false;
+    }
+    awaitClient(m_service.options.idleTimeout);
+    if (!m_terms.takesChunks || !isSameHeaderName(request().header("Expect"), "100-continue")) {
+        return true;
+    }
+    write("HTTP/1.1 100 Continue\r\n\r\n", [this](bool hasLeft) {
+        if (hasLeft) {
+            awaitClient(m_service.options.idleTimeout);
+            parse();
+        }
+    });
+    return false;
 }
 
 void Exchange::onReadError(Error error) {
@@ -130,8 +168,7 @@ void Exchange::onReadError(Error error) {
         refuse(431, "Headers too large", fill("The limit is %1 bytes.", options.maxHeaderBytes));
     } else if (error == http::error::body_limit) {
         refuse(413, "Body too large", fill("The limit is %1 bytes.", options.maxBodyBytes));
-    } else if (error != http::error::end_of_stream &&
-               error.category() == make_error_code(http::error::bad_method).category()) {
+    } else {
         refuse(400, "Malformed request", fill("This is not valid HTTP: %1.", error.message()));
     }
 }
@@ -142,75 +179,67 @@ void Exchange::holdBodyBytes(std::int64_t bytes) {
 
 void Exchange::dropRequest() {
     m_parser.reset();
-    m_request = {};
     holdBodyBytes(0);
 }
 
 void Exchange::dispatch() {
-    if (!m_stream.socket().is_open()) {
+    if (!m_socket.is_open()) {
         return;
     }
-    m_request.body = toBytes(m_parser->get().body());
-    m_parser.reset();
-    m_service.workers.start([self = shared_from_this()]() mutable {
-        std::optional<QByteArray> answer = self->runHandler();
-        const auto executor = self->m_stream.get_executor();
-        asio::post(executor, [exchange = std::move(self), last = std::move(answer)] {
-            exchange->dropRequest();
-            if (last) {
-                exchange->write(*last, exchange->then(&Exchange::onAnswered));
-            }
-        });
-    });
-}
-
-/// Gives the bytes that are left to write, or nothing to drop the connection.
-std::optional<QByteArray> Exchange::runHandler() {
+    m_since = Steady::now();
+    m_deadline = Steady::time_point::max();
+    m_whileHandled = shared_from_this();
     try {
-        const auto response = m_service.handler(m_request, *this);
-        if (response && m_head) {
-            return m_head->isChunked ? "0\r\n\r\n" : "";
-        }
-        if (response) {
-            return startResponse(*response, false);
-        }
+        m_service.handler(*this);
     } catch (const std::exception&) {
-        if (!m_head) {
-            return startResponse(problemResponse(500, "Internal error", "The request was not completed."),
-                                 false);
+        if (m_whileHandled) {
+            answer(internalErrorResponse());
         }
     }
-    return std::nullopt;
+}
+
+void Exchange::begin(const ServerResponse& start, Sent sent) {
+    write(startResponse(start, true), std::move(sent));
+}
+
+void Exchange::send(const QByteArray& more, Sent sent) {
+    QByteArray bytes;
+    appendFramed(bytes, more);
+    write(std::move(bytes), std::move(sent));
+}
+
+void Exchange::answer(const std::optional<ServerResponse>& response) {
+    const std::shared_ptr<Exchange> self = std::move(m_whileHandled);
+    if (!response) {
+        close();
+        return;
+    }
+    QByteArray bytes = !m_head ? startResponse(*response, false) : m_head->isChunked ? "0\r\n\r\n" : "";
+    dropRequest();
+    writeLast(std::move(bytes));
 }
 
 QByteArray Exchange::startResponse(const ServerResponse& response, bool isStreamed) {
     m_terms.keepsAlive = m_terms.keepsAlive && !m_service.isDraining;
-    m_head = headOf(response, m_terms, isStreamed);
-    return m_head->bytes + framed(response.body);
-}
-
-QByteArray Exchange::framed(const QByteArray& body) const {
-    if (!m_head->hasBody || body.isEmpty()) {
-        return {};
+    try {
+        m_head = headOf(response, m_terms, isStreamed);
+    } catch (const std::invalid_argument&) {
+        m_terms.keepsAlive = false;
+        QByteArray bytes = startResponse(internalErrorResponse(), false);
+        m_head->hasBody = false; // Whatever else is streamed has no place in it.
+        return bytes;
     }
-    return m_head->isChunked ? QByteArray::number(body.size(), 16) + "\r\n" + body + "\r\n" : body;
+    QByteArray bytes = std::move(m_head->bytes);
+    appendFramed(bytes, response.body);
+    return bytes;
 }
 
-bool Exchange::begin(const ServerResponse& start) {
-    return writeAndWait(startResponse(start, true));
-}
-
-bool Exchange::send(const QByteArray& more) {
-    return writeAndWait(framed(more));
-}
-
-bool Exchange::writeAndWait(const QByteArray& bytes) {
-    const auto written = std::make_shared<std::promise<bool>>();
-    std::future<bool> outcome = written->get_future();
-    asio::post(m_stream.get_executor(), [this, bytes, written] {
-        write(bytes, [written](Error error, std::size_t /*bytes*/) { written->set_value(!error); });
-    });
-    return outcome.get();
+void Exchange::appendFramed(QByteArray& bytes, const QByteArray& body) const {
+    if (m_head->hasBody && m_head->isChunked && !body.isEmpty()) {
+        bytes.append(QByteArray::number(body.size(), 16)).append("\r\n").append(body).append("\r\n");
+    } else if (m_head->hasBody) {
+        bytes.append(body);
+    }
 }
 
 void Exchange::refuse(int status, const QString& title, const QString& detail) {
@@ -221,32 +250,66 @@ void Exchange::refuse(int status, const QString& title, const QString& detail) {
         response.headers.emplace_back("Retry-After", "2");
     }
     m_terms.keepsAlive = false;
-    write(startResponse(response, false), then(&Exchange::onAnswered));
+    writeLast(startResponse(response, false));
 }
 
-void Exchange::write(QByteArray bytes, Step next) {
-    m_output = std::move(bytes);
-    m_stream.expires_after(m_service.options.idleTimeout);
-    asio::async_write(m_stream, asio::buffer(m_output.constData(), m_output.size()), std::move(next));
+void Exchange::write(QByteArray bytes, Sent sent) {
+    holdOutput(std::move(bytes));
+    awaitClient(m_service.options.idleTimeout);
+    asio::async_write(
+        m_socket, asio::buffer(m_output.constData(), m_output.size()),
+        [self = shared_from_this(), next = std::move(sent)](Error error, std::size_t /*bytes*/) {
+            self->holdOutput({});
+            self->m_deadline = Steady::time_point::max();
+            next(!error);
+        });
 }
 
-void Exchange::onAnswered(Error error) {
-    m_output.clear();
-    if (!error && m_head->keepsAlive && !m_service.isDraining) {
-        readHeader();
-    } else if (!error) {
-        error = m_stream.socket().shutdown(asio::socket_base::shutdown_send, error);
-        m_stream.expires_after(lingerTime);
-        m_buffer.clear();
-        discardInput(error);
+/// Most answers fit the socket at once, and need no turn of the loop.
+void Exchange::writeLast(QByteArray bytes) {
+    Error error;
+    const std::size_t taken = m_socket.write_some(asio::buffer(bytes.constData(), bytes.size()), error);
+    if (std::cmp_equal(taken, bytes.size())) {
+        onAnswered();
+        return;
     }
+    write(std::move(bytes.remove(0, static_cast<qsizetype>(taken))), [this](bool hasLeft) {
+        if (hasLeft) {
+            onAnswered();
+        }
+    });
+}
+
+void Exchange::holdOutput(QByteArray bytes) {
+    m_service.unsentBytes += bytes.size() - m_output.size();
+    m_output = std::move(bytes);
+    if (!m_output.isEmpty() && m_service.unsentBytes > m_service.options.maxBufferedBytes) {
+        closeSlowest([this](const Exchange& other) {
+            return other.m_output.size() >= std::max(m_output.size() / 2, qsizetype{pieceBytes});
+        });
+    }
+}
+
+void Exchange::onAnswered() {
+    if (m_head->keepsAlive && !m_service.isDraining) {
+        readRequest();
+        return;
+    }
+    Error error;
+    error = m_socket.shutdown(asio::socket_base::shutdown_send, error);
+    awaitClient(lingerTime);
+    m_buffer.clear();
+    discardInput();
 }
 
 /// Closing with input unread would reset the connection, and the client would lose our answer.
-void Exchange::discardInput(Error error) {
-    if (!error) {
-        m_stream.async_read_some(m_buffer.prepare(pieceBytes), then(&Exchange::discardInput));
-    }
+void Exchange::discardInput() {
+    m_socket.async_read_some(m_buffer.prepare(firstPieceBytes),
+                             [self = shared_from_this()](Error error, std::size_t /*bytes*/) {
+                                 if (!error) {
+                                     self->discardInput();
+                                 }
+                             });
 }
 
 } // namespace chargeonce

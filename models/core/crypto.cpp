@@ -8,8 +8,12 @@ namespace chargeonce {
 
 QByteArray sha256(QByteArrayView message) {
     QByteArray digest(SHA256_DIGEST_LENGTH, Qt::Uninitialized);
-    SHA256(reinterpret_cast<const unsigned char*>(message.data()), message.size(),
-           reinterpret_cast<unsigned char*>(digest.data()));
+    // Looking the algorithm up takes longer than hashing a small request.
+    static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+    if (EVP_Digest(message.data(), message.size(), reinterpret_cast<unsigned char*>(digest.data()), nullptr,
+                   algorithm, nullptr) != 1) {
+        throw std::bad_alloc();
+    }
     return digest;
 }
 

@@ -40,8 +40,8 @@ struct GuardedResponse {
 using Upstream = std::function<ServerResponse(const ServerRequest&)>;
 using Clock = std::function<Moment()>;
 
-/// Lets each idempotency key reach the upstream once. One guard serves one thread, as its store does;
-/// any number of them, in any number of processes, may share the keys.
+/// Lets each idempotency key reach the upstream once, by driving a `KeyPassage`. One guard serves one thread,
+/// as its store does; any number of them, in any number of processes, may share the keys.
 class KeyGuard {
 public:
     KeyGuard(KeyStore& store, KeyTally& tally, Clock clock = currentTime,
@@ -51,15 +51,6 @@ public:
     GuardedResponse handle(const ServerRequest& request, const KeyPolicy& policy, const Upstream& upstream);
 
 private:
-    /// Empty once `mine` is claimed; else the answer to give instead of running.
-    std::optional<GuardedResponse> claimOrAnswer(KeyRecord& mine, const KeyPolicy& policy);
-    bool claim(const KeyRecord& mine, const std::optional<KeyRecord>& replaced);
-    GuardedResponse run(KeyRecord mine, const ServerRequest& request, const KeyPolicy& policy,
-                        const Upstream& upstream);
-    void finish(KeyRecord mine, KeyState state, const QString& note,
-                std::optional<StoredResponse> response = std::nullopt);
-    void count(const KeyId& id, const KeyPolicy& policy, const KeyCounts& counts);
-
     KeyStore& m_store;
     KeyTally& m_tally;
     Clock m_clock;

@@ -5,16 +5,18 @@ namespace chargeonce {
 QByteArray packedHeaders(const HeaderList& headers) {
     QByteArray lines;
     for (const auto& [name, value] : headers) {
-        lines += name + ':' + value + '\n';
+        lines.append(name).append(':').append(value).append('\n');
     }
     return lines;
 }
 
 HeaderList unpackedHeaders(const QByteArray& lines) {
     HeaderList headers;
-    for (const QByteArray& line : lines.split('\n')) {
-        if (const qsizetype colon = line.indexOf(':'); colon >= 0) {
-            headers.emplace_back(line.left(colon), line.mid(colon + 1));
+    headers.reserve(lines.count('\n') + 1); // A replay adds one.
+    for (qsizetype start = 0, end = 0; (end = lines.indexOf('\n', start)) >= 0; start = end + 1) {
+        if (const qsizetype colon = lines.indexOf(':', start); colon >= 0 && colon < end) {
+            headers.emplace_back(lines.sliced(start, colon - start),
+                                 lines.sliced(colon + 1, end - colon - 1));
         }
     }
     return headers;

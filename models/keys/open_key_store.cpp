@@ -7,6 +7,10 @@
 
 namespace chargeonce {
 
+QByteArray redisPrefixOf(const Profile& profile) {
+    return fill("chargeonce:%1:", codeOf(profile.paystack.mode)).toUtf8();
+}
+
 std::unique_ptr<KeyStore> openKeyStore(Session& session) {
     const Profile& profile = session.profile();
     if (profile.keys.layout != KeyLayout::Own) {
@@ -19,8 +23,7 @@ std::unique_ptr<KeyStore> openKeyStore(Session& session) {
         return std::make_unique<WorkspaceKeyStore>(session.workspace());
     }
     auto store =
-        std::make_unique<RedisKeyStore>(RedisOptions{.url = profile.keys.store},
-                                        fill("chargeonce:%1:", codeOf(profile.paystack.mode)).toUtf8());
+        std::make_unique<RedisKeyStore>(RedisOptions{.url = profile.keys.store}, redisPrefixOf(profile));
     store->open();
     return store;
 }

@@ -1,17 +1,16 @@
 #pragma once
 
 #include "models/keys/key_store.h"
-#include "models/keys/redis_link.h"
+#include "models/keys/redis_key_commands.h"
 
 namespace chargeonce {
 
-/// Each key is a hash that Redis expires by itself, so none is ever listed or counted as expired. Sorted
-/// sets index the keys by claim and by state; `purge` trims those.
+/// Redis expires each key by itself, so none is ever listed or counted as expired. `purge` trims the indexes.
 class RedisKeyStore : public KeyStore {
 public:
     /// Every name that it writes starts with `prefix`.
     RedisKeyStore(RedisOptions options, QByteArray prefix)
-        : m_link(std::move(options)), m_prefix(std::move(prefix)) {}
+        : m_link(std::move(options)), m_commands(std::move(prefix)) {}
 
     void open() { m_link.open(); }
 
@@ -24,15 +23,12 @@ public:
     std::map<KeyState, std::int64_t> count(Moment now) override;
 
 private:
-    QByteArray hashOf(const KeyId& id) const;
-    QByteArray indexOf(KeyState state) const;
-    std::int64_t run(const char* script, const KeyId& id, const RedisCommand& arguments);
     /// The next stretch of index entries below `before`, newest first; empty at the end.
     QByteArrayList entriesBelow(const QByteArray& before, std::optional<KeyState> state, Moment now);
     QByteArrayList inState(const QByteArrayList& entries, KeyState state);
 
     RedisLink m_link;
-    QByteArray m_prefix;
+    RedisKeyCommands m_commands;
 };
 
 } // namespace chargeonce

@@ -1,12 +1,10 @@
 #include "models/keys/redis_link.h"
 
-#include "models/core/collections.h"
-
 #include <hiredis/hiredis.h>
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <span>
+#include <array>
 
 namespace chargeonce {
 namespace {
@@ -14,30 +12,6 @@ namespace {
 constexpr int defaultPort = 6379;
 /// A running server can be reconfigured.
 constexpr Duration checkInterval = 1min;
-
-RedisReply copied(const redisReply& reply) {
-    RedisReply copy{.isNil = reply.type == REDIS_REPLY_NIL,
-                    .number = reply.integer,
-                    .bytes = QByteArray(reply.str, static_cast<qsizetype>(reply.len))};
-    for (const redisReply* item : std::span(reply.element, reply.elements)) {
-        copy.items.push_back(copied(*item));
-    }
-    return copy;
-}
-
-QByteArray formatted(const RedisCommand& command) {
-    auto words = pluck(command, [](const QByteArray& word) { return word.constData(); });
-    const auto sizes =
-        pluck(command, [](const QByteArray& word) { return static_cast<std::size_t>(word.size()); });
-    char* bytes = nullptr;
-    const auto size =
-        redisFormatCommandArgv(&bytes, static_cast<int>(words.size()), words.data(), sizes.data());
-    if (size < 0) {
-        throw std::bad_alloc();
-    }
-    const std::unique_ptr<char, void (*)(char*)> owner(bytes, redisFreeCommand);
-    return {bytes, size};
-}
 
 /// hiredis would write without MSG_NOSIGNAL, and a dropped connection would then end the program.
 bool sendAll(int socket, QByteArrayView bytes) {
@@ -136,27 +110,29 @@ void RedisLink::open() {
 
 std::vector<RedisReply> RedisLink::exchange(const std::vector<RedisCommand>& commands, FailureKind ifLost) {
     const QString lost = "stopped answering. Check that it runs, and the network.";
-    QByteArray bytes;
+    std::string bytes;
     for (const RedisCommand& command : commands) {
-        bytes += formatted(command);
+        appendRedisCommand(bytes, command);
     }
     if (!sendAll(m_context->fd, bytes)) {
         fail(ifLost, lost);
     }
     std::vector<RedisReply> replies;
+    RedisReader reader;
+    std::array<char, 16384> input{};
     while (replies.size() < commands.size()) {
-        void* received = nullptr;
-        if (redisGetReply(m_context.get(), &received) != REDIS_OK) {
-            fail(ifLost, m_context->err == REDIS_ERR_PROTOCOL
-                             ? "does not speak Redis. Check keys.store in the profile."
-                             : lost);
+        if (std::optional<Result<RedisReply>> reply = reader.next()) {
+            if (!*reply) {
+                failWithServerError(reply->error().message());
+            }
+            replies.push_back(std::move(**reply));
+        } else if (reader.isBroken()) {
+            fail(ifLost, "does not speak Redis. Check keys.store in the profile.");
+        } else if (const ssize_t size = recv(m_context->fd, input.data(), input.size(), 0); size > 0) {
+            reader.feed({input.data(), size});
+        } else if (size == 0 || errno != EINTR) {
+            fail(ifLost, lost);
         }
-        const std::unique_ptr<redisReply, void (*)(void*)> reply(static_cast<redisReply*>(received),
-                                                                 freeReplyObject);
-        if (reply->type == REDIS_REPLY_ERROR) {
-            failWithServerError(toText(reply->str));
-        }
-        replies.push_back(copied(*reply));
     }
     return replies;
 }
@@ -164,6 +140,11 @@ std::vector<RedisReply> RedisLink::exchange(const std::vector<RedisCommand>& com
 std::vector<RedisReply> RedisLink::readAll(const std::vector<RedisCommand>& commands) {
     open();
     return exchange(commands, FailureKind::Unreachable);
+}
+
+int RedisLink::takeSocket() {
+    open();
+    return redisFreeKeepFd(m_context.release());
 }
 
 RedisReply RedisLink::change(const RedisCommand& command) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/core/failure.h"
 #include "models/core/moment.h"
 #include "models/core/secret.h"
+#include "models/keys/redis_protocol.h"
 
 #include <QUrl>
 
@@ -11,15 +11,6 @@
 struct redisContext; // NOLINT(readability-identifier-naming): hiredis names it.
 
 namespace chargeonce {
-
-struct RedisReply {
-    bool isNil = false;
-    std::int64_t number = 0;
-    QByteArray bytes;
-    std::vector<RedisReply> items;
-};
-
-using RedisCommand = QByteArrayList;
 
 struct RedisOptions {
     QUrl url; ///< redis://[user@]host[:port][/database]
@@ -41,6 +32,8 @@ public:
     std::vector<RedisReply> readAll(const std::vector<RedisCommand>& commands);
     /// Throws an `OutcomeUnknown` failure if the answer is lost.
     RedisReply change(const RedisCommand& command);
+    /// Gives up its connection, logged in and checked, for the caller to use and close.
+    int takeSocket();
 
 private:
     struct Close {

@@ -87,6 +87,46 @@ private slots:
         QCOMPARE(shop.endpoint.count(), 2);
     }
 
+    void manyLockedOrdersAndASlowDeliveryHoldUpNoOther() {
+        ServedShop shop(Dialect::Postgres);
+        QByteArrayList events;
+        for (int id = 0; id < 20; ++id) {
+            events.append(shop.sell(id));
+        }
+        const auto other = shop.database.connect();
+        Transaction lock(*other);
+        other->execute("UPDATE orders SET amount = amount WHERE id < 10");
+        shop.endpoint.hold(true);
+        const auto gateway = shop.serve();
+        atOnce(20, [&](int id) { gateway->webhook(events.at(id)); });
+        AWAIT(shop.cell("SELECT count(*) FROM orders WHERE status = 'fulfilled'") == u"10");
+        // Had each lock been waited for in turn, most would have timed out by now.
+        QVERIFY(shop.cell("SELECT count(*) FROM @attempts WHERE outcome = 'busy'").toInt() < 8);
+        lock.commit();
+        shop.endpoint.hold(false);
+        AWAIT(shop.isIdle());
+        QCOMPARE(deliveriesByOrder(shop).size(), 20U);
+    }
+
+    void noWebhookOfABatchIsAcknowledgedUnlessItCommits() {
+        ServedShop shop(Dialect::Postgres);
+        QByteArrayList events;
+        for (int id = 0; id < 16; ++id) {
+            events.append(shop.sell(id));
+        }
+        // Deferred, so that it is the commit itself that fails.
+        shop.execute("CREATE FUNCTION veto() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''no''; END'");
+        shop.execute(
+            "CREATE CONSTRAINT TRIGGER veto AFTER INSERT ON chargeonce.webhook_events INITIALLY DEFERRED "
+            "FOR EACH ROW WHEN (new.reference = 'ref7') EXECUTE FUNCTION veto()");
+        const auto gateway = shop.serve();
+        std::array<int, 16> statuses{};
+        atOnce(16, [&](int id) { statuses.at(id) = gateway->webhook(events.at(id)); });
+        QCOMPARE(statuses[7], 503);
+        QCOMPARE(std::ranges::count(statuses, 200), 15);
+        QCOMPARE(shop.cell("SELECT count(*) FROM @webhook_events"), "15");
+    }
+
     void everyAcknowledgedWebhookSurvivesKillsUnderLoad_data() {
         addDialectRows({Dialect::Sqlite, Dialect::Postgres});
     }

@@ -1,0 +1,59 @@
+#include "app/gateway/webhook_desk.h"
+
+#include "app/gateway/key_desk.h"
+
+namespace chargeonce {
+
+WebhookDesk::WebhookDesk(EventLoop& loop, const Setup& setup, int mostAtOnce, Conclude conclude,
+                         std::function<void()> onStored)
+    : m_loop(loop), m_gate(setup), m_lane(mostAtOnce), m_conclude(std::move(conclude)),
+      m_onStored(std::move(onStored)),
+      m_writer([this, setup](const std::stop_token& stop) { write(setup, stop); }) {}
+
+void WebhookDesk::handle(Call& call) {
+    if (!m_lane.enter()) {
+        m_conclude(call, {"webhook", overloadResponse()});
+        return;
+    }
+    readBody(
+        m_loop, call, [this, &call] { return m_gate.admit(call.request()); },
+        [this, &call](Admission admission) { enqueue(call, std::move(admission)); });
+}
+
+void WebhookDesk::enqueue(Call& call, Admission admission) {
+    if (!admission) {
+        answer(call, admission.error());
+        return;
+    }
+    const std::scoped_lock lock(m_mutex);
+    m_calls.push_back(&call);
+    m_webhooks.push_back(std::move(*admission));
+    if (m_calls.size() == 1) {
+        // Behind the other requests that came in this turn of the loop.
+        m_loop.post([this] { m_arrived.notify_one(); });
+    }
+}
+
+void WebhookDesk::answer(Call& call, const ServerResponse& response) {
+    m_lane.leave();
+    m_conclude(call, {"webhook", response});
+}
+
+void WebhookDesk::write(const Setup& setup, const std::stop_token& stop) {
+    const std::unique_ptr<Session> session = makeRequestSession(setup);
+    std::unique_lock lock(m_mutex);
+    while (m_arrived.wait(lock, stop, [this] { return !m_calls.empty(); })) {
+        std::vector<Call*> calls = std::exchange(m_calls, {});
+        const std::vector<AdmittedWebhook> webhooks = std::exchange(m_webhooks, {});
+        lock.unlock();
+        m_loop.post([this, waiting = std::move(calls), answers = storeWebhooks(*session, webhooks)] {
+            for (std::size_t index = 0; index < waiting.size(); ++index) {
+                answer(*waiting[index], answers[index]);
+            }
+        });
+        m_onStored();
+        lock.lock();
+    }
+}
+
+} // namespace chargeonce

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "app/gateway/handled.h"
+#include "app/gateway/lane.h"
+#include "models/webhooks/intake.h"
+
+#include <condition_variable>
+#include <thread>
+
+namespace chargeonce {
+
+/// Takes webhooks from the loop. All that come while one commit is under way share the next, and none is
+/// answered before its own.
+class WebhookDesk {
+public:
+    /// `onStored` is called from another thread after each commit.
+    WebhookDesk(EventLoop& loop, const Setup& setup, int mostAtOnce, Conclude conclude,
+                std::function<void()> onStored);
+
+    void handle(Call& call);
+
+private:
+    using Admission = tl::expected<AdmittedWebhook, ServerResponse>;
+
+    void enqueue(Call& call, Admission admission);
+    void answer(Call& call, const ServerResponse& response);
+    void write(const Setup& setup, const std::stop_token& stop);
+
+    EventLoop& m_loop;
+    WebhookGate m_gate;
+    Lane m_lane;
+    Conclude m_conclude;
+    std::function<void()> m_onStored;
+    std::mutex m_mutex;
+    std::condition_variable_any m_arrived;
+    std::vector<Call*> m_calls;
+    std::vector<AdmittedWebhook> m_webhooks; ///< One for each of the calls.
+    std::jthread m_writer;
+};
+
+} // namespace chargeonce

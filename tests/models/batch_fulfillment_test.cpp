@@ -1,0 +1,186 @@
+#include "models/core/collections.h"
+#include "models/fulfillment/gateway_fulfillment.h"
+#include "models/webhooks/inbox.h"
+#include "tests/support/default_shop.h"
+#include "tests/support/suite.h"
+
+#include <thread>
+
+using namespace chargeonce;
+using namespace chargeonce::test;
+
+namespace {
+
+ReportedCharge paying(const QString& reference, const ChargeSpec& spec = {}) {
+    return {makeCharge(reference, spec), fill(R"({"for": "%1"})", reference).toUtf8()};
+}
+
+/// Open orders from 1 on, and a payment for each, made that many hours ago.
+std::vector<ReportedCharge> openOrders(const DefaultShop& shop, int count) {
+    std::vector<ReportedCharge> charges;
+    for (int id = 1; id <= count; ++id) {
+        shop.put(makeOrder(id, fill("ref%1", id), {.state = OrderState::Open}));
+        charges.push_back(paying(fill("ref%1", id), {.age = id * 1h}));
+    }
+    return charges;
+}
+
+QString outcomesOf(const DefaultShop& shop, const std::vector<ReportedCharge>& charges) {
+    Session session(shop.setup);
+    return toTexts(pluck(fulfillUnattended(session, charges, IfLocked::Skip),
+                         [](const Result<Eligibility>& result) {
+                             return result ? codeOf(result->outcome) : "error";
+                         }))
+        .join(' ');
+}
+
+Arrival arrivalOf(int number) {
+    const SignedBody webhook{fill(R"({"event":"transfer.success","data":{"id":%1}})", number).toUtf8()};
+    return {parseWebhookEvent(webhook.body), webhook, Handling::Forward};
+}
+
+std::vector<const Arrival*> addressesOf(const std::vector<Arrival>& arrivals) {
+    return pluck(arrivals, [](const Arrival& arrival) { return &arrival; });
+}
+
+} // namespace
+
+class BatchFulfillmentTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void eachChargeGetsItsOwnResultAndCells_data() { addDialectRows(); }
+    void eachChargeGetsItsOwnResultAndCells() {
+        QFETCH(Dialect, dialect);
+        const DefaultShop shop(dialect);
+        auto charges = openOrders(shop, 4);
+        charges[1].charge.amount.minor -= 1;
+        charges[2].charge.isLive = true;
+        append(charges, {paying("order_1_2"), paying("nobody")});
+        QCOMPARE(outcomesOf(shop, charges),
+                 "fulfilled amount_mismatch not_paid fulfilled already_fulfilled order_not_found");
+        QCOMPARE(shop.cell("SELECT count(*) FROM processed_webhooks"), "2");
+        QCOMPARE(shop.cell("SELECT count(*) FROM orders WHERE status = 'pending' AND paid_at IS NULL"), "2");
+        Session session(shop.setup);
+        for (const int id : {1, 4}) {
+            QCOMPARE(shop.cell(fill("SELECT payment_data FROM orders WHERE id = %1", id)),
+                     charges[id - 1].json);
+            QCOMPARE(session.shop().ordersById({OrderId(toText(id))}).at(0).paidAt,
+                     charges[id - 1].charge.paidAt);
+        }
+    }
+
+    void writesEachColumnInItsOwnType() {
+        DefaultShop shop(Dialect::Postgres);
+        const auto charges = openOrders(shop, 2);
+        shop.execute("CREATE TYPE stage AS ENUM ('pending', 'new', 'fulfilled')");
+        shop.execute("ALTER TABLE orders ALTER status TYPE stage USING (CASE id WHEN 1 THEN 'new' ELSE "
+                     "status END)::stage, "
+                     "ALTER id TYPE uuid USING md5(id::text)::uuid, ALTER payment_data TYPE json, "
+                     "ALTER created_at TYPE text USING extract(epoch FROM created_at)::bigint, ALTER paid_at "
+                     "TYPE text");
+        shop.setup.profile.orders.open.append("new");
+        QCOMPARE(outcomesOf(shop, charges), "fulfilled fulfilled");
+        QCOMPARE(shop.cell("SELECT paid_at FROM orders WHERE paystack_reference = 'ref2'"),
+                 toText(unixSeconds(*charges[1].charge.paidAt)));
+    }
+
+    void anOrderThatTheDatabaseRefusesFailsAlone_data() {
+        addDialectRows({Dialect::Sqlite, Dialect::Postgres});
+    }
+    void anOrderThatTheDatabaseRefusesFailsAlone() {
+        QFETCH(Dialect, dialect);
+        const DefaultShop shop(dialect);
+        const auto charges = openOrders(shop, 5);
+        shop.execute(dialect == Dialect::Postgres
+                         ? "ALTER TABLE orders ADD CHECK (id <> 4 OR status = 'pending')"
+                         : "CREATE TRIGGER veto BEFORE UPDATE ON orders WHEN new.id = 4 BEGIN SELECT "
+                           "RAISE(ABORT, 'no'); END");
+        QCOMPARE(outcomesOf(shop, charges), "fulfilled fulfilled fulfilled error fulfilled");
+        QCOMPARE(shop.cell("SELECT count(*) FROM processed_webhooks"), "4");
+        QCOMPARE(shop.cell("SELECT status FROM orders WHERE id = 4"), "pending");
+    }
+
+    void aLockedOrderOrMarkerIsBusyAlone() {
+        const DefaultShop shop(Dialect::Postgres);
+        const auto charges = openOrders(shop, 5);
+        {
+            const Transaction elsewhere(shop.database.connection());
+            shop.execute("UPDATE orders SET amount = amount WHERE id = 2");
+            shop.addMarker(charges[3].charge);
+            QCOMPARE(outcomesOf(shop, charges), "fulfilled busy fulfilled busy fulfilled");
+        }
+        QCOMPARE(outcomesOf(shop, charges),
+                 "already_fulfilled fulfilled already_fulfilled fulfilled already_fulfilled");
+    }
+
+    void aLockedOrderStillShowsThatAPaymentIsUsed() {
+        const DefaultShop shop(Dialect::Postgres);
+        shop.put(makeOrder(1, "failed_try"));
+        shop.put(makeOrder(2, "order_1", {.state = OrderState::Open}));
+        const Transaction elsewhere(shop.database.connection());
+        shop.execute("UPDATE orders SET amount = amount WHERE id = 1");
+        QCOMPARE(outcomesOf(shop, {paying("failed_try", {.status = "failed"}), paying("order_1")}),
+                 "busy payment_reused");
+    }
+
+    void copiesInOneCommitCountAsRepeats_data() { addDialectRows({Dialect::Sqlite, Dialect::Postgres}); }
+    void copiesInOneCommitCountAsRepeats() {
+        QFETCH(Dialect, dialect);
+        const TestDatabase database(dialect);
+        const Workspace workspace(database.connection());
+        workspace.prepare(Mode::Test);
+        Inbox inbox(workspace);
+        QCOMPARE(inbox.store(addressesOf({arrivalOf(2), arrivalOf(1), arrivalOf(2), arrivalOf(2)})),
+                 (std::vector{true, true, false, false}));
+        QCOMPARE(inbox.store(addressesOf({arrivalOf(3), arrivalOf(2)})), (std::vector{true, false}));
+        QCOMPARE(pluck(distinct(inbox.list({}, {}).rows, &InboxEvent::markerId), &InboxEvent::timesReceived),
+                 (std::vector<std::int64_t>{1, 4, 1}));
+        QCOMPARE(inbox.queue(Handling::Forward).claim(10).size(), 3U);
+    }
+
+    void overlappingBatchesNeverDeadlockOrShareAnEvent() {
+        constexpr int threads = 4;
+        constexpr int rounds = 15;
+        constexpr int events = 40;
+        const TestDatabase database(Dialect::Postgres);
+        Workspace(database.connection()).prepare(Mode::Test);
+        std::atomic<std::int64_t> stored = 0;
+        std::atomic<std::int64_t> finished = 0;
+        std::atomic<int> failures = 0;
+        const auto work = [&](int thread) {
+            const auto connection = database.connect({.access = Access::ReadWrite, .lockTimeout = 60s});
+            Inbox inbox{Workspace(*connection)};
+            for (int round = 0; round < rounds; ++round) {
+                std::vector<Arrival> arrivals;
+                for (int index = 0; index < events; ++index) {
+                    arrivals.push_back(
+                        arrivalOf((round * events / 2) + (thread % 2 == 0 ? index : events - 1 - index)));
+                }
+                stored += std::ranges::count(inbox.store(addressesOf(arrivals)), true);
+                WorkQueue queue = inbox.queue(Handling::Forward);
+                const auto leases = queue.claim(events);
+                queue.renew(leases);
+                finished += std::ssize(queue.finish(pluck(leases, [](const Lease& lease) {
+                    return FinishedAttempt{lease, {WorkState::Done, toText(lease.id % 3)}};
+                })));
+            }
+        };
+        std::vector<std::jthread> running;
+        running.reserve(threads);
+        for (int thread = 0; thread < threads; ++thread) {
+            running.emplace_back([&, thread] { failures += attempt([&] { work(thread); }) ? 0 : 1; });
+        }
+        running.clear();
+        QCOMPARE(failures, 0);
+        QCOMPARE(stored, (rounds + 1) * events / 2);
+        QCOMPARE(database.connection().integer(
+                     "SELECT count(*) FROM chargeonce.webhook_events WHERE state = 'done'"),
+                 finished);
+        QCOMPARE(database.connection().integer("SELECT sum(times_received) FROM chargeonce.webhook_events"),
+                 threads * rounds * events);
+    }
+};
+
+CHARGEONCE_SUITE(BatchFulfillmentTest)
+#include "batch_fulfillment_test.moc"
