@@ -46,3 +46,10 @@ chargeonce_suites(faults)
 target_sources(faults_tests PRIVATE cli/cli_shop.cpp cli/served_shop.cpp)
 target_compile_definitions(faults_tests PRIVATE CHARGEONCE_MACHINE_LIBRARY="$<TARGET_FILE:chargeonce_machine>")
 add_dependencies(faults_tests chargeonce-cli chargeonce_machine)
+
+
+find_package(Boost 1.81 REQUIRED)
+chargeonce_sources(gatewayBenchmark gateway_benchmark)
+add_executable(chargeonce-gateway-benchmark EXCLUDE_FROM_ALL ${gatewayBenchmark})
+target_link_libraries(chargeonce-gateway-benchmark PRIVATE chargeonce_test_support Boost::headers)
+add_dependencies(chargeonce-gateway-benchmark chargeonce-cli)

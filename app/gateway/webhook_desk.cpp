@@ -3,6 +3,17 @@
 #include "app/gateway/key_desk.h"
 
 namespace chargeonce {
+namespace {
+
+std::vector<ServerResponse> store(Session& session, const std::vector<AdmittedWebhook>& webhooks) {
+    try {
+        return storeWebhooks(session, webhooks);
+    } catch (const std::exception&) {
+        return {webhooks.size(), internalErrorResponse()};
+    }
+}
+
+} // namespace
 
 WebhookDesk::WebhookDesk(EventLoop& loop, const Setup& setup, int mostAtOnce, Conclude conclude,
                          std::function<void()> onStored)
@@ -46,7 +57,7 @@ void WebhookDesk::write(const Setup& setup, const std::stop_token& stop) {
         std::vector<Call*> calls = std::exchange(m_calls, {});
         const std::vector<AdmittedWebhook> webhooks = std::exchange(m_webhooks, {});
         lock.unlock();
-        m_loop.post([this, waiting = std::move(calls), answers = storeWebhooks(*session, webhooks)] {
+        m_loop.post([this, waiting = std::move(calls), answers = store(*session, webhooks)] {
             for (std::size_t index = 0; index < waiting.size(); ++index) {
                 answer(*waiting[index], answers[index]);
             }

@@ -214,7 +214,8 @@ void Exchange::answer(const std::optional<ServerResponse>& response) {
         close();
         return;
     }
-    QByteArray bytes = !m_head ? startResponse(*response, false) : m_head->isChunked ? "0\r\n\r\n" : "";
+    QByteArray bytes =
+        !m_head ? startResponse(*response, false) : QByteArray(m_head->isChunked ? "0\r\n\r\n" : "");
     dropRequest();
     writeLast(std::move(bytes));
 }

@@ -52,7 +52,7 @@ std::optional<Result<RedisReply>> RedisReader::next() {
     const std::unique_ptr<redisReply, void (*)(void*)> reply(static_cast<redisReply*>(received),
                                                              freeReplyObject);
     if (reply->type == REDIS_REPLY_ERROR) {
-        return Result<RedisReply>(tl::unexpect, FailureKind::Unreachable, toText(reply->str));
+        return Result<RedisReply>(tl::unexpect, Failure(FailureKind::Unreachable, toText(reply->str)));
     }
     return copied(*reply);
 }

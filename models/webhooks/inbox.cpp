@@ -133,9 +133,8 @@ bool Inbox::store(const WebhookEvent& event, const SignedBody& webhook, Handling
 std::vector<bool> Inbox::store(const std::vector<const Arrival*>& arrivals, Moment now) {
     Copies copies;
     for (const Arrival* arrival : arrivals) {
-        // As the database will give it back: PostgreSQL's text cannot hold U+0000.
-        copies[QString(arrival->event.markerId).replace(QChar::Null, QChar::ReplacementCharacter)].push_back(
-            arrival);
+        // As the database will give it back: in UTF-8, and on PostgreSQL without U+0000.
+        copies[QString(arrival->event.markerId.toUtf8().replace('\0', '?'))].push_back(arrival);
     }
     Transaction transaction(m_workspace.connection());
     const Stored inserted = insertEvents(m_workspace, copies, now);

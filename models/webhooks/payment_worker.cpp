@@ -44,7 +44,7 @@ constexpr Job forwarding{
 constexpr Job delivering{.name = "delivery",
                          .clerks = 1,
                          .hands = 8,
-                         .batchSize = 128,
+                         .batchSize = 256,
                          .mostSteps = 64,
                          .queue = [](Session& session) { return Outbox(session.workspace()).queue(); },
                          .plan = planDeliveries,

@@ -13,7 +13,7 @@ using Steady = std::chrono::steady_clock;
 constexpr Duration pollInterval = 500ms;
 constexpr Duration pauseAfterFault = 2s;
 /// A round costs the database much the same for one item as for dozens, so small ones are spaced out.
-constexpr Duration shortestRound = 10ms;
+constexpr Duration shortestRound = 20ms;
 /// A step that has waited longer is planned afresh: its order may be unlocked, or cancelled, by now.
 constexpr Duration planLife = 1s;
 
@@ -23,22 +23,27 @@ WorkLine::WorkLine(const Job& job, const Setup& setup, std::stop_token abort, Lo
                    std::function<void()> onRecorded)
     : m_job(job), m_setup(setup), m_abort(std::move(abort)), m_log(std::move(log)),
       m_onRecorded(std::move(onRecorded)) {
-    for (int count = 0; count < job.clerks + job.hands; ++count) {
-        m_threads.emplace_back([this, isClerk = count < job.clerks] { isClerk ? runClerk() : runHand(); });
+    m_threads.emplace_back([this] { runClerk(m_isWoken, m_forClerk); });
+    for (int count = 1; count < job.clerks; ++count) {
+        m_threads.emplace_back([this] { runClerk(m_hasBacklog, m_forSpareClerks); });
+    }
+    for (int count = 0; count < job.hands; ++count) {
+        m_threads.emplace_back([this] { runHand(); });
     }
 }
 
 WorkLine::~WorkLine() {
     const std::scoped_lock lock(m_mutex);
     m_isStopping = true;
-    m_forClerks.notify_all();
+    m_forClerk.notify_all();
+    m_forSpareClerks.notify_all();
     m_forHands.notify_all();
 }
 
 void WorkLine::wake() {
     const std::scoped_lock lock(m_mutex);
     m_isWoken = true;
-    m_forClerks.notify_one();
+    m_forClerk.notify_one();
 }
 
 void WorkLine::renewLeases(Session& session) {
@@ -60,13 +65,13 @@ void WorkLine::awaitIdle(Steady::time_point deadline) {
     m_released.wait_until(lock, deadline, [this] { return m_held.empty(); });
 }
 
-void WorkLine::runClerk() {
+void WorkLine::runClerk(bool& isCalled, std::condition_variable& bell) {
     Session session(m_setup);
     session.cancellation().follow(m_abort);
     bool isPrepared = false;
     std::unique_lock lock(m_mutex);
     while (!m_isStopping) {
-        m_isWoken = false;
+        isCalled = false;
         lock.unlock();
         const auto began = Steady::now();
         const Result<bool> hasMore = attempt([&] {
@@ -86,8 +91,8 @@ void WorkLine::runClerk() {
         }
         lock.lock();
         if (!hasMore.value_or(false)) {
-            m_forClerks.wait_for(lock, hasMore ? pollInterval : pauseAfterFault,
-                                 [&] { return m_isStopping || (hasMore && m_isWoken); });
+            bell.wait_for(lock, hasMore ? pollInterval : pauseAfterFault,
+                          [&] { return m_isStopping || (hasMore && isCalled); });
         }
     }
 }
@@ -113,7 +118,7 @@ void WorkLine::runHand() {
         lock.lock();
         m_results.push_back({taken.lease, result ? *result : attemptFailed(result.error())});
         m_isWoken = true;
-        m_forClerks.notify_one();
+        m_forClerk.notify_one();
     }
 }
 
@@ -143,7 +148,10 @@ bool WorkLine::planBatch(Session& session) {
     }
     const bool isFull = std::ssize(leases) == m_job.batchSize;
     if (isFull) {
-        wake();
+        lock.lock();
+        m_hasBacklog = true;
+        m_forSpareClerks.notify_one();
+        lock.unlock();
     }
     auto plans = attempt([&] { return m_job.plan(session, leases); });
     lock.lock();

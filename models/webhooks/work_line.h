@@ -13,7 +13,7 @@ namespace chargeonce {
 /// One kind of queued work.
 struct Job {
     const char* name;
-    int clerks; ///< Threads that claim, plan and record in batches.
+    int clerks; ///< Threads that claim, plan and record in batches. One is enough without a backlog.
     int hands;  ///< Threads that each take one slow step at a time.
     int batchSize;
     std::size_t mostSteps; ///< Nothing more is claimed while this many slow steps wait for a hand.
@@ -48,7 +48,8 @@ private:
         std::chrono::steady_clock::time_point plannedAt;
     };
 
-    void runClerk();
+    /// `isCalled` says that there is work for this one.
+    void runClerk(bool& isCalled, std::condition_variable& bell);
     void runHand();
     /// True if there may be more to claim.
     bool planBatch(Session& session);
@@ -63,10 +64,12 @@ private:
     std::function<void()> m_onRecorded;
 
     std::mutex m_mutex;
-    std::condition_variable m_forClerks;
+    std::condition_variable m_forClerk;
+    std::condition_variable m_forSpareClerks;
     std::condition_variable m_forHands;
     std::condition_variable m_released;
     bool m_isWoken = true;
+    bool m_hasBacklog = false;
     bool m_isClaiming = true;
     bool m_isStopping = false;
     std::set<Lease> m_held;

@@ -1,3 +1,4 @@
+#include "models/core/crypto.h"
 #include "models/keys/key_record.h"
 #include "models/keys/reference_keys.h"
 #include "models/keys/request_identity.h"
@@ -29,6 +30,12 @@ private slots:
                  fingerprint("\n{ \"n\": 123456789012345678901234567890 , \"b\" : \"c\",\r\n\t\"a\": [ 1 , "
                              "{ \"y\": true , \"x\": null } ] }\n"));
         QCOMPARE(fingerprint("[ ]", "application/merge-patch+json"), fingerprint("[]"));
+    }
+
+    void storedFingerprintsStillMatch() {
+        QCOMPARE(fingerprint(R"({"bb":[1.0,"é"],"a":{},"a":null})"),
+                 sha256("q0:o38:k1:ao0:k1:at4:nullk2:bba11:t3:1.0s2:é").toHex());
+        QCOMPARE(fingerprint("[1,"), sha256("q0:b3:[1,").toHex());
     }
 
     void everythingElseCounts() {
