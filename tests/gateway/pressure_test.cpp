@@ -1,3 +1,4 @@
+#include "app/gateway/gateway.h"
 #include "models/keys/open_key_store.h"
 #include "tests/gateway/rig.h"
 #include "tests/support/own_redis.h"
