@@ -299,8 +299,7 @@ private:
             limits.append("How close together charges were: the file has dates without a time of day.");
         }
         for (const QString& sheet : m_layout.unreadSheets) {
-            limits.append(fill("The sheet \"%1\": only the first sheet of transactions, \"%2\", was read.",
-                               sheet, m_layout.sheet.name));
+            limits.append(fill("The sheet \"%1\" of the file: put its rows on the first one.", sheet));
         }
     }
 
@@ -310,6 +309,9 @@ private:
         m_repeats.remark(notes, "Repeats of an earlier row, counted once: %1.");
         m_asides.remark(notes, "Left out as a total, a heading or a footnote: %1.");
         m_garbled.remark(notes, "The file is not Unicode, so letters are missing from the names in %1.");
+        if (!m_layout.unreadSheets.isEmpty()) {
+            notes.append(fill("Of its sheets of transactions, only \"%1\" was read.", m_layout.sheet.name));
+        }
         if (m_isCurrencyAssumed) {
             notes.append(
                 fill("Amounts that name no currency were read as %1.", m_file.defaultCurrency.code()));

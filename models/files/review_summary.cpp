@@ -41,9 +41,9 @@ SummarySection moneySection(const Reconciliation& review) {
         section.lines.push_back(lineOf(review, "Less " + labelOf(measure).toLower(), [&](const auto& totals) {
             const Money amount = totals.amountOf(measure);
             // A file does not list these, and a zero would say that there were none.
-            const bool isUnknown = !review.request.file.isEmpty() && amount.minor == 0 && totals.charges > 0;
-            return Figures{{},
-                           isUnknown ? FileValue("Not in the file") : Money{-amount.minor, amount.currency}};
+            const bool isUnknown =
+                !review.request.file.isEmpty() && !review.notChecked.isEmpty() && amount.minor == 0;
+            return Figures{{}, isUnknown ? FileValue("Not checked") : Money{-amount.minor, amount.currency}};
         }));
     }
     section.lines.push_back(lineOf(

@@ -1,5 +1,6 @@
 #include "models/lookup/lookup.h"
 #include "models/session/session.h"
+#include "tests/benchmarks/files.h"
 #include "tests/benchmarks/large_shop.h"
 #include "tests/benchmarks/measure.h"
 #include "tests/benchmarks/window.h"
@@ -90,6 +91,8 @@ int main(int argc, char** argv) {
     const auto result = attempt([&] {
         if (arguments.value(1) == windowOption) {
             timeWindow(arguments.at(2), arguments.at(3).toLongLong(), arguments.mid(4));
+        } else if (arguments.value(1) == "--files") {
+            timeFiles(arguments.value(2, "1000000").toLongLong());
         } else {
             timeShop(arguments.value(1, "1000000").toLongLong(), arguments.contains("--hold"));
         }

@@ -1,6 +1,6 @@
-#include "models/files/sheet_reader.h"
 #include "models/files/table_export.h"
 #include "models/files/xlsx_writer.h"
+#include "tests/models/sheet_text.h"
 #include "tests/support/suite.h"
 
 #include <QDir>
@@ -14,20 +14,6 @@ QByteArray contentOf(const QString& path) {
     QFile file(path);
     file.open(QFile::ReadOnly);
     return file.readAll();
-}
-
-/// Number cells are marked with "#".
-QStringList rowsOf(const Sheet& sheet) {
-    QStringList rows;
-    const auto reader = sheet.open();
-    while (const auto row = reader->next()) {
-        QStringList cells;
-        for (const SheetCell& cell : row->cells) {
-            cells.append((cell.isNumber ? "#" : "") + cell.text);
-        }
-        rows.append(cells.join('|'));
-    }
-    return rows;
 }
 
 } // namespace
