@@ -1,5 +1,6 @@
 #include "app/cli/catalogue.h"
 
+#include "app/cli/reconcile_commands.h"
 #include "models/core/collections.h"
 
 #include <QRegularExpression>
@@ -220,6 +221,7 @@ const std::vector<Command>& commands() {
         auto listed = supportCommands();
         append(listed, checkCommands());
         append(listed, recoveryCommands());
+        append(listed, reconcileCommands());
         append(listed, operatorCommands());
         return listed;
     }();
@@ -238,6 +240,8 @@ const QList<QCommandLineOption>& options() {
         {"sign", "Sign the webhooks here, even where Paystack could resend them"},
         {"rate", "At most this many items a second; by default 10", "N", "10"},
         {"out", "Also write the result to this file; its extension chooses the format", "FILE"},
+        {"file", "A CSV or XLSX export from Paystack's dashboard, in place of Paystack's list", "FILE"},
+        {"group", "List this group's rows, such as matched or timing", "GROUP"},
         {"state", "pending, completed, failed or expired", "STATE"},
         {"route", "Only this method and path, like \"POST /orders\"", "ROUTE"},
         {"search", "Only the rows that match", "TEXT"},

@@ -13,29 +13,6 @@ constexpr Duration toleratedLag = 2min;
 /// Two computers that share a workspace may each be a few minutes off Paystack's clock.
 constexpr Duration toleratedClockError = 10min;
 
-QStringList unsyncedIn(Session& session, Period period) {
-    const QTimeZone& zone = session.profile().timezone;
-    SyncState state(session.workspace());
-    period.to = std::min(period.to, currentTime() - toleratedLag);
-    QStringList sentences;
-    const auto coverage = state.coverage();
-    if (!coverage.empty() && coverage.back().to > currentTime() + toleratedClockError) {
-        sentences.append(
-            fill("Recent payments: this computer's clock is %1 behind the last sync. Set the date and "
-                 "the time.",
-                 durationText(coverage.back().to - currentTime())));
-    }
-    for (const Period& gap : gapsIn(period, coverage)) {
-        sentences.append(fill("Paystack's charges from %1 to %2: that period is not synced.",
-                              localText(gap.from, zone), localText(gap.to, zone)));
-    }
-    const auto returns = state.returnsCoverage();
-    if (sentences.isEmpty() && (!returns || !gapsIn(period, {*returns}).empty())) {
-        sentences.append("Refunds and disputes: they are not synced for the whole period.");
-    }
-    return sentences;
-}
-
 QStringList unreadableOrders(Session& session) {
     Connection& mirror = session.mirror().connection();
     QStringList sentences;
@@ -65,14 +42,51 @@ QStringList unreadableOrders(Session& session) {
 
 } // namespace
 
-QStringList notCheckedIn(Session& session, Period period) {
-    QStringList sentences =
-        unsyncedIn(session, period) + session.shop().layout().blindSpots() + unreadableOrders(session);
-    const ServerState server = readServerState(session.shopConnection());
-    if (server.isReplica && server.replicaLag.value_or(Duration::max()) > toleratedLag) {
-        sentences.append("The shop's latest changes. " + replicaNote(session));
+QStringList unsyncedIn(Session& session, Period period) {
+    const QTimeZone& zone = session.profile().timezone;
+    SyncState state(session.workspace());
+    period.to = std::min(period.to, currentTime() - toleratedLag);
+    QStringList sentences;
+    const auto coverage = state.coverage();
+    if (!coverage.empty() && coverage.back().to > currentTime() + toleratedClockError) {
+        sentences.append(
+            fill("Recent payments: this computer's clock is %1 behind the last sync. Set the date and "
+                 "the time.",
+                 durationText(coverage.back().to - currentTime())));
+    }
+    for (const Period& gap : gapsIn(period, coverage)) {
+        sentences.append(fill("Paystack's charges from %1 to %2: that period is not synced.",
+                              localText(gap.from, zone), localText(gap.to, zone)));
+    }
+    const auto returns = state.returnsCoverage();
+    if (sentences.isEmpty() && (!returns || !gapsIn(period, {*returns}).empty())) {
+        sentences.append("Refunds and disputes: they are not synced for the whole period.");
     }
     return sentences;
+}
+
+QStringList replicaLagIn(Session& session) {
+    const ServerState server = readServerState(session.shopConnection());
+    return server.isReplica && server.replicaLag.value_or(Duration::max()) > toleratedLag
+               ? QStringList("The shop's latest changes. " + replicaNote(session))
+               : QStringList();
+}
+
+QStringList notCheckedIn(Session& session, Period period) {
+    return unsyncedIn(session, period) + session.shop().layout().blindSpots() + unreadableOrders(session) +
+           replicaLagIn(session);
+}
+
+std::optional<Failure> tryPaystack(QStringList& notChecked, const std::function<void()>& work) {
+    const auto result = attempt(work);
+    if (result) {
+        return std::nullopt;
+    }
+    if (result.error().kind() != FailureKind::Unreachable) {
+        throw Failure(result.error());
+    }
+    notChecked.append("Anything new or changed at Paystack. " + result.error().message());
+    return result.error();
 }
 
 QString olderOrdersNote(Session& session, Period period) {

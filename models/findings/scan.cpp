@@ -17,18 +17,6 @@ namespace {
 /// The rest are listed as not checked, and the next scan goes on with them.
 constexpr int mostVerifiedPerScan = 2000;
 
-/// An unreachable Paystack still leaves a scan of what we have; any other failure ends it.
-void tryPaystack(ScanReport& report, const std::function<void()>& work) {
-    const auto result = attempt(work);
-    if (!result && result.error().kind() != FailureKind::Unreachable) {
-        throw Failure(result.error());
-    }
-    if (!result) {
-        report.paystackFailure = result.error();
-        report.notChecked.append("Anything new or changed at Paystack. " + result.error().message());
-    }
-}
-
 void listAlerts(Session& session, const std::optional<Period>& period, ScanReport& report) {
     report.alerts = everyRow([&](const PageRequest& request) { return session.alerts().list({}, request); });
     report.outsidePeriod = static_cast<std::int64_t>(std::erase_if(report.alerts, [&](const Alert& alert) {
@@ -45,7 +33,8 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
     MirrorUpdater updater(session.shop(), session.mirror());
     // Paystack is read before the shop, so that a payment is never newer than our view of its order.
     if (!request.offline) {
-        tryPaystack(report, [&] { syncPeriod(session, period, progress); });
+        report.paystackFailure =
+            tryPaystack(report.notChecked, [&] { syncPeriod(session, period, progress); });
     }
     updater.catchUp(progress);
     settleInterruptedRepairs(session);
@@ -53,7 +42,8 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
     Scanner scanner(session, updater);
     scanner.judgeChanges(progress);
     if (!request.offline && !report.paystackFailure) {
-        tryPaystack(report, [&] { confirmUnpaidOrders(session, mostVerifiedPerScan, progress); });
+        report.paystackFailure = tryPaystack(
+            report.notChecked, [&] { confirmUnpaidOrders(session, mostVerifiedPerScan, progress); });
         report.notChecked += checkEndpoint(session);
         scanner.judgeChanges(progress);
     }

@@ -111,6 +111,7 @@ struct Reconciliation {
 
     std::int64_t exceptionCount() const;
     std::int64_t unexplainedCount() const;
+    std::int64_t wrongPayoutCount() const;
     /// "3 exceptions in 1,204 charges, 1 explained.", "All 1,204 charges are accounted for."
     QString verdict() const;
 };

@@ -14,6 +14,8 @@ void explainRow(Session& session, const ReviewRow& row, const QString& reason);
 QString previewTie(Session& session, const ReviewRow& payment, const OrderId& order);
 /// From then on alerts, lookup, fulfillment and refunds count the payment toward the order.
 void tieByHand(Session& session, const ReviewRow& payment, const OrderId& order, const QString& reason);
+/// Both throw a `Refused` failure unless the payment was tied by hand.
+OrderId tiedOrderOf(Session& session, const ReviewRow& payment);
 void undoTie(Session& session, const ReviewRow& payment, const QString& reason);
 
 /// Why the review cannot be signed off; empty if it can.

@@ -20,7 +20,6 @@ enum class Group : std::uint8_t {
     NotChecked,
     Timing,
     NoReference,
-    OtherShop,
     Matched,
 };
 constexpr Group groupOf(FindingKind kind) {
@@ -36,7 +35,7 @@ constexpr auto namesOf(Group /*tag*/) {
         std::to_array<EnumName<Group>>({{NotChecked, "not_checked", "Not checked"},
                                         {Timing, "timing", "Timing difference"},
                                         {NoReference, "no_reference", "No Paystack reference"},
-                                        {OtherShop, "other_shop", "Another shop's"},
+
                                         {Matched, "matched", "Matched"}});
     std::array<EnumName<Group>, static_cast<std::size_t>(Matched) + 1> names{};
     for (const auto& kind : namesOf(FindingKind{})) {
@@ -66,7 +65,6 @@ enum class BridgeLine : std::uint8_t {
     CancelledOrders,
     UnreadableOrders,
     Renewals,
-    OtherShops,
     NoOrder,
 };
 constexpr auto namesOf(BridgeLine /*tag*/) {
@@ -88,7 +86,7 @@ constexpr auto namesOf(BridgeLine /*tag*/) {
         {CancelledOrders, "cancelled_orders", "Payments for cancelled orders"},
         {UnreadableOrders, "unreadable_orders", "Payments for orders of unknown status or amount"},
         {Renewals, "renewals", "Subscription renewals"},
-        {OtherShops, "other_shops", "Other shops' payments"},
+
         {NoOrder, "no_order", "Payments with no order"},
     });
 }

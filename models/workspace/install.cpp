@@ -3,6 +3,7 @@
 #include "models/core/collections.h"
 #include "models/core/every_row.h"
 #include "models/profile/profile_file.h"
+#include "models/reconcile/review_store.h"
 #include "models/session/session.h"
 #include "models/storage/schema.h"
 
@@ -73,7 +74,8 @@ std::vector<AuditEntry> wholeAudit(const Workspace& workspace) {
     return everyRow([&](const PageRequest& request) { return AuditLog(workspace).list({}, request); });
 }
 
-/// Someone installed before. Their alerts stand; audit rows and owed deliveries that they lack join them.
+/// Someone installed before. Their alerts stand; audit rows, reviewers' work and owed deliveries that they
+/// lack join them.
 std::int64_t mergeHistory(const Workspace& from, const Workspace& to) {
     const auto identityOf = [](const AuditEntry& entry) {
         return std::tuple(entry.at, entry.actor.osUser, entry.intent.action);
@@ -90,6 +92,7 @@ std::int64_t mergeHistory(const Workspace& from, const Workspace& to) {
             AuditLog(to).finish(id, *entry.result, entry.finishedAt.value_or(entry.at));
         }
     }
+    mergeReviews(from, to);
     const auto repaired =
         pluck(entries, [](const AuditEntry& entry) { return Reference(entry.intent.subject); });
     const auto deliveries = filtered(AlertStore(from).naming({}, repaired), [](const Alert& alert) {

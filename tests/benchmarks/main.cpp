@@ -28,6 +28,9 @@ void timeCommands(const LargeShop& shop, std::int64_t orders) {
           timed(shop, {"psql", toText(shop.database.url()), "-c", "COPY orders TO STDOUT", "-c",
                        "COPY processed_webhooks TO STDOUT"}));
     print("scan, with its sync", timedCli(shop, {"scan"}));
+    const QStringList month{"reconcile", "--from", isoText(ago(32 * day)).left(10)};
+    print("reconcile --offline, every charge", timedCli(shop, month + QStringList("--offline")));
+    print("reconcile, with its sync", timedCli(shop, month));
     Session session(shop.setup);
     print("Lookup in our copy", percentiles(300, [&](std::uint64_t draw) {
               lookUp(session, shop.searchText(draw), LookupDepth::Stored);
