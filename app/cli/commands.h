@@ -29,6 +29,8 @@ void runRunPause(Invocation& call, Report& report);
 void runRunCancel(Invocation& call, Report& report);
 void runOutages(Invocation& call, Report& report);
 
+void runRefund(Invocation& call, Report& report);
+
 void runAlertShow(Invocation& call, Report& report);
 void runAlertAcknowledge(Invocation& call, Report& report);
 void runAlertDismiss(Invocation& call, Report& report);

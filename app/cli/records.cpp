@@ -91,6 +91,7 @@ QJsonObject toJson(const AuditEntry& entry) {
             {"action", entry.intent.action},
             {"subject", entry.intent.subject},
             {"reason", toJson(entry.intent.reason)},
+            {"finished_at", toJson(entry.finishedAt)},
             {"before", toJson(entry.intent.before)},
             {"outcome", entry.result ? toJson(entry.result->outcome) : QJsonValue()},
             {"after", entry.result ? toJson(entry.result->after) : QJsonValue()}};
@@ -130,7 +131,7 @@ void printAuditEntries(const std::vector<AuditEntry>& entries, const QTimeZone& 
     for (const AuditEntry& entry : entries) {
         rows.push_back({localText(entry.at, zone), entry.actor.osUser, entry.actor.databaseLogin,
                         entry.intent.action, entry.intent.subject,
-                        entry.result ? entry.result->outcome : "unfinished", entry.intent.reason});
+                        entry.result ? entry.result->outcome : "unknown", entry.intent.reason});
     }
     text.table({{"When"}, {"User"}, {"Login"}, {"Action"}, {"Subject"}, {"Outcome"}, {"Reason"}}, rows);
 }

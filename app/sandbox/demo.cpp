@@ -108,6 +108,9 @@ private:
                 survive([&] { cause(incident); });
             }
             survive([&] { tick(currentTime()); });
+            // A real refund takes days.
+            m_paystack.advanceRefunds("processing", currentTime() - 5s);
+            m_paystack.advanceRefunds("processed", currentTime() - 15s);
         }
     }
 

@@ -20,8 +20,7 @@ QString statusAfterRefunds(const Charge& charge) {
     if (charge.returned().minor == 0) {
         return "success";
     }
-    const bool isOver = std::ranges::all_of(
-        charge.refunds, [](const Refund& refund) { return refund.isProcessed() || refund.hasFailed(); });
+    const bool isOver = std::ranges::none_of(charge.refunds, &Refund::isUnfinished);
     return isOver && charge.held().minor == 0 ? "reversed" : "reversal-pending";
 }
 

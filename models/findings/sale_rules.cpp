@@ -1,5 +1,6 @@
 #include "models/core/collections.h"
 #include "models/findings/rule_parts.h"
+#include "models/refund/spare_charges.h"
 #include "models/shop/order_source.h"
 
 namespace chargeonce {
@@ -14,8 +15,34 @@ Charges inCurrency(const Charges& charges, Currency currency) {
                     [currency](const Charge* charge) { return charge->amount.currency == currency; });
 }
 
-Orders notCancelled(const Sale& sale) {
-    return filtered(sale.orders, [](const Order* order) { return order->state != OrderState::Cancelled; });
+QString partRefundStep(Money owed) {
+    return fill("The %1 is part of a charge that an order needs, and ChargeOnce returns only whole charges. "
+                "If it was not meant, ask Paystack for a partial refund.",
+                owed);
+}
+
+/// Offers a refund where one would go ahead, naming the charges between `before` and `after`. Else it says
+/// what stands in the way.
+void adviseRefund(const Sale& sale, const QString& before, const QString& after, Finding& finding) {
+    Advice& advice = finding.advice;
+    const Charges spare = filtered(spareCharges(sale), [&](const Charge* charge) {
+        return contains(finding.references, charge->reference);
+    });
+    advice.action = NextAction::LookUp;
+    advice.reference = spare.empty() ? finding.references.back() : spare.front()->reference;
+    if (const Charge* doubted = firstInDoubt(sale.charges)) {
+        advice.nextStep =
+            doubted->hasUnlistedReversal()
+                ? "Do not refund yet. Paystack is reversing a charge, and does not list the amount."
+                : fill("Do not refund yet. The customer is disputing %1.", doubted->reference);
+    } else if (spare.empty()) {
+        advice.nextStep = partRefundStep(finding.amount);
+    } else {
+        const bool hasFailed = std::ranges::any_of(spare.front()->refunds, &Refund::hasFailed);
+        advice.nextStep = (hasFailed ? "An earlier refund failed. " : "") + before +
+                          toTexts(pluck(spare, &Charge::reference)).join(" and ") + after;
+        advice.action = NextAction::Refund;
+    }
 }
 
 QString duplicateCause(const Charges& charges) {
@@ -49,16 +76,13 @@ bool findDuplicateCharge(const Sale& sale, const Judging& judging) {
     Finding& finding = judging.report(DuplicateCharge, Severity::Critical, surplus, sale.orders, charges);
     // With a cancelled order in it, the other finding counts what is owed.
     finding.owedMinor = sale.ordersIn(OrderState::Cancelled).empty() ? surplus.minor : 0;
-    finding.advice = {
-        fill("Charged %1. %2 is owed.", timesText(charges.size()), surplus), duplicateCause(charges),
-        fill("Keep %1. Refund %2 from %3 in Paystack's dashboard, then tell the customer.",
-             finding.references.front(), surplus, toTexts(finding.references).mid(1).join(", ")),
-        NextAction::LookUp, finding.references.back()};
+    finding.advice = {fill("Charged %1. %2 is owed.", timesText(charges.size()), surplus),
+                      duplicateCause(charges)};
+    adviseRefund(sale, fill("Keep %1. Refund ", finding.references.front()), ", then tell the customer.",
+                 finding);
     if (std::ranges::any_of(charges, &Charge::hasUnlistedReversal)) {
         finding.owedMinor = 0;
         finding.advice.verdict = fill("Charged %1, and a reversal is under way.", timesText(charges.size()));
-        finding.advice.nextStep =
-            "Do not refund yet. Paystack is reversing a charge, and does not list the amount.";
     }
     return true;
 }
@@ -84,7 +108,7 @@ Advice unfulfilledAdvice(const Order& order, const Charge& charge, const Judging
 
 void findPaidNotFulfilled(const Sale& sale, const Judging& judging) {
     const Orders open = sale.ordersIn(OrderState::Open);
-    const auto cost = open.empty() ? std::nullopt : costOf(notCancelled(sale));
+    const auto cost = open.empty() ? std::nullopt : costOf(sale.notCancelled());
     if (!cost) {
         return;
     }
@@ -110,7 +134,7 @@ void findPaidNotFulfilled(const Sale& sale, const Judging& judging) {
 
 bool findPaidButCancelled(const Sale& sale, const Judging& judging) {
     const Orders cancelled = sale.ordersIn(OrderState::Cancelled);
-    const Orders wanted = notCancelled(sale);
+    const Orders wanted = sale.notCancelled();
     const auto stillDue = costOf(wanted);
     if (cancelled.empty() || (!wanted.empty() && !stillDue)) {
         return false;
@@ -133,9 +157,8 @@ bool findPaidButCancelled(const Sale& sale, const Judging& judging) {
                  cancelled.front()->status, held),
             charges.front()->channel.contains("transfer")
                 ? "A bank transfer cleared after the shop had given up on the order."
-                : "The order was closed without a refund, or the payment came after it was closed.",
-            "Refund it in Paystack's dashboard, or reopen the order and fulfill it.", NextAction::LookUp,
-            finding.references.front()};
+                : "The order was closed without a refund, or the payment came after it was closed."};
+        adviseRefund(sale, "Refund ", ", or reopen the order and fulfill it.", finding);
         isFound = true;
     }
     return isFound;
@@ -234,7 +257,7 @@ QString mismatchCause(Money paid, Money cost) {
 
 void findAmountMismatch(const Sale& sale, bool isExplained, const Judging& judging) {
     const Charges charges = sale.holding();
-    const Orders wanted = notCancelled(sale);
+    const Orders wanted = sale.notCancelled();
     if (charges.empty() || wanted.empty() ||
         !std::ranges::all_of(wanted, [](const Order* order) { return order->total.has_value(); })) {
         return;
@@ -261,8 +284,7 @@ void findAmountMismatch(const Sale& sale, bool isExplained, const Judging& judgi
     Finding& finding = judging.report(AmountMismatch, Severity::Medium, difference, wanted, charges);
     finding.owedMinor = std::max<std::int64_t>(0, (kept - *cost).minor);
     const QString ifOverpaid = finding.owedMinor > 0
-                                   ? fill("Refund %1 in Paystack's dashboard, unless it was meant.",
-                                          Money{finding.owedMinor, cost->currency})
+                                   ? partRefundStep({finding.owedMinor, cost->currency})
                                    : "More than the excess has been refunded already. Check the refunds.";
     finding.advice = {fill("Paid %1 for %2, which costs %3: %4 too %5.", paid, ordersText(finding.orderIds),
                            *cost, difference, isShort ? "little" : "much"),

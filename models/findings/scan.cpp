@@ -7,6 +7,9 @@
 #include "models/fulfillment/interrupted.h"
 #include "models/keys/key_alerts.h"
 #include "models/paystack/sync.h"
+#include "models/paystack/sync_alert.h"
+#include "models/refund/follow_up.h"
+#include "models/refund/refund.h"
 #include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
@@ -33,8 +36,11 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
     MirrorUpdater updater(session.shop(), session.mirror());
     // Paystack is read before the shop, so that a payment is never newer than our view of its order.
     if (!request.offline) {
-        report.paystackFailure =
-            tryPaystack(report.notChecked, [&] { syncPeriod(session, period, progress); });
+        report.paystackFailure = tryPaystack(report.notChecked, [&] {
+            syncPeriod(session, period, progress);
+            settleInterruptedRefunds(session, currentTime());
+            fetchChargesUnderAlert(session, mostVerifiedPerScan);
+        });
     }
     updater.catchUp(progress);
     settleInterruptedRepairs(session);
@@ -48,6 +54,8 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
         scanner.judgeChanges(progress);
     }
 
+    checkReturns(session);
+    checkSync(session, report.paystackFailure);
     const KeyCheck keys = checkKeys(session);
     report.notChecked += keys.notChecked;
     report.keyStoreFailure = keys.failure;

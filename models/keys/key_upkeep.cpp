@@ -15,10 +15,21 @@ constexpr int batchesPerTick = 10;
 } // namespace
 
 PurgeReport purgeKeys(Session& session, Moment now) {
-    PurgeReport report{.keys = purgeExpiredKeys(*openKeyStore(session), now, batchSize)};
-    while (const std::int64_t purged = KeyCountStore(session.workspace()).purge(now, batchSize)) {
-        report.counters += purged;
+    const auto store = openKeyStore(session);
+    const AuditId entry = session.audit().begin(session.actor(), {"purge_keys", "expired keys"});
+    PurgeReport report;
+    const auto done = attempt([&] {
+        report.keys = purgeExpiredKeys(*store, now, batchSize);
+        while (const std::int64_t purged = KeyCountStore(session.workspace()).purge(now, batchSize)) {
+            report.counters += purged;
+        }
+    });
+    if (!done) {
+        session.audit().finish(entry, {"failed", done.error().message()});
+        throw Failure(done.error());
     }
+    session.audit().finish(entry, {"done", fill("%1 and %2 deleted", counted(report.keys, "key"),
+                                                counted(report.counters, "counter"))});
     return report;
 }
 

@@ -12,7 +12,7 @@ struct PurgeReport {
     std::int64_t counters = 0;
 };
 
-/// Deletes expired keys and old counters, in small batches.
+/// Deletes expired keys and old counters, in small batches, at a person's request and with an audit row.
 PurgeReport purgeKeys(Session& session, Moment now = currentTime());
 
 /// A gateway's chores, for one background thread.

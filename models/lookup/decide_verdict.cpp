@@ -81,9 +81,17 @@ private:
     /// Whatever the verdict, a reply that rests on the whole history names all that the customer is due.
     QString letter(QString body) const {
         for (const Finding& debt : debts()) {
-            body += fill("\n\nWe owe you %1 for %2, and will refund it to the account that you paid from. A "
-                         "refund can take up to 10 working days to show.",
-                         owed(debt), ordersText(debt.orderIds));
+            const bool isDisputed = std::ranges::any_of(m_charges, [&](const Charge* charge) {
+                return contains(debt.references, charge->reference) &&
+                       std::ranges::any_of(charge->disputes, &Dispute::isOpen);
+            });
+            body += fill(
+                isDisputed
+                    ? "\n\nWe owe you %1 for %2. Your bank has opened a dispute about it, so we can refund "
+                      "only what is left once that is settled."
+                    : "\n\nWe owe you %1 for %2, and will refund it to the account that you paid from. A "
+                      "refund can take up to 10 working days to show.",
+                owed(debt), ordersText(debt.orderIds));
         }
         for (const Finding& finding : m_basis.findings) {
             if (finding.kind == FindingKind::PaidNotFulfilled) {
@@ -253,20 +261,23 @@ private:
         if (contains(returned.refunds, "needs-attention", &Refund::status)) {
             return {VerdictKind::ChargedTwice,
                     fill("Charged twice, and the refund of %1 is stuck.", returned.returned()),
-                    fill("Paystack needs the customer's bank details to finish the refund of %1. Complete it "
-                         "in the dashboard; do not start another.",
+                    fill("Paystack needs the customer's bank details to finish the refund of %1. Give "
+                         "them to Paystack; do not start another refund.",
                          returned.reference),
                     letter(fill("%1 We have started a refund of %2, and need your bank's name and your "
                                 "account number to finish it.",
                                 apology, returned.returned()))};
         }
+        const bool isUnderWay = std::ranges::any_of(returned.refunds, &Refund::isUnfinished);
         return {VerdictKind::DuplicateRefunded,
-                fill("Charged twice, and %1 has been refunded.", returned.returned()),
+                fill("Charged twice, and %1 %2 refunded.", returned.returned(),
+                     isUnderWay ? "is being" : "has been"),
                 fill("Do not refund the extra payment, %1, again. It shows as: %2.", returned.reference,
                      returned.statusLabel().toLower()),
-                letter(fill("%1 We have refunded %2 of the payment of %3. A refund can take up to 10 working "
-                            "days to show.",
-                            apology, returned.returned(), describe(returned)))};
+                letter(fill(
+                    "%1 We have %2 %3 of the payment of %4. A refund can take up to 10 working days to show.",
+                    apology, isUnderWay ? "started a refund of" : "refunded", returned.returned(),
+                    describe(returned)))};
     }
 
     Verdict separatePurchases(Charges charges) const {
@@ -287,7 +298,10 @@ private:
         const Charges parts =
             sale != nullptr && sale->holding().size() > 1 ? sale->holding() : Charges{&payment};
         const QString refunded =
-            payment.returned().minor > 0 ? fill(" %1 of it has been refunded.", payment.returned()) : "";
+            payment.returned().minor > 0
+                ? fill(" %1 of it %2 refunded.", payment.returned(),
+                       std::ranges::any_of(payment.refunds, &Refund::isUnfinished) ? "is being" : "has been")
+                : "";
         const QString found =
             parts.size() > 1
                 ? fill(

@@ -310,9 +310,7 @@ private:
                                                                              : finding.references);
         }
         for (const Charge& charge : m_result.evidence.charges) {
-            if (std::ranges::any_of(charge.refunds, [](const Refund& refund) {
-                    return !refund.isProcessed() && !refund.hasFailed();
-                })) {
+            if (std::ranges::any_of(charge.refunds, &Refund::isUnfinished)) {
                 references.push_back(charge.reference);
             }
         }

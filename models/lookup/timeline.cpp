@@ -1,5 +1,7 @@
 #include "models/lookup/timeline.h"
 
+#include "models/workspace/audit_words.h"
+
 namespace chargeonce {
 namespace {
 
@@ -59,8 +61,7 @@ std::vector<TimelineEvent> buildTimeline(const Evidence& evidence, const std::ve
     }
     for (const AuditEntry& repair : repairs) {
         events.push_back(
-            {repair.at, EventKind::Repair,
-             repair.intent.action == u"replay" ? "Webhook replayed" : "Fulfillment re-run",
+            {repair.at, EventKind::Repair, actionTitle(repair.intent.action),
              joined({repair.result ? QString(repair.result->outcome).replace('_', ' ') : "outcome unknown",
                      repair.actor.osUser, repair.intent.reason}),
              std::nullopt, Reference(repair.intent.subject)});

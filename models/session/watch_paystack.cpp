@@ -2,6 +2,8 @@
 #include "models/findings/account_check.h"
 #include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
+#include "models/refund/follow_up.h"
+#include "models/refund/refund.h"
 #include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
 #include "models/session/watch.h"
@@ -86,6 +88,9 @@ private:
         }
         if (m_round++ % roundsPerReturns == 0) {
             m_newest.copyReturns(period.from);
+            // A younger refund may be this console's own, and still running.
+            settleInterruptedRefunds(m_session, std::max(m_startedAt, currentTime() - longestRefund));
+            fetchChargesUnderAlert(m_session, 1);
         }
         m_newest.copyNewest();
         const int spare = static_cast<int>(
@@ -122,6 +127,7 @@ private:
     Session& m_session;
     Noticeboard& m_board;
     Sync m_newest;
+    Moment m_startedAt = currentTime();
     int m_round = 0;
     bool m_hasCaughtUp = false;
     bool m_hasCheckedEndpoint = false;

@@ -5,6 +5,8 @@
 #include "models/fulfillment/interrupted.h"
 #include "models/keys/key_alerts.h"
 #include "models/paystack/sync.h"
+#include "models/paystack/sync_alert.h"
+#include "models/refund/follow_up.h"
 #include "models/session/session.h"
 #include "models/session/watch.h"
 
@@ -46,6 +48,7 @@ public:
         }
         m_chores.push_back({[this] { rereadLikelyToChange(); }, 1s, 100});
         m_chores.push_back({[this] { tidy(); }, 20s});
+        m_chores.push_back({[this] { followPaystack(); }, 1s, 100});
         m_chores.push_back({[this] { m_keysNotChecked = checkKeys(m_session).notChecked; }, 1s, 15});
     }
 
@@ -84,6 +87,16 @@ private:
         settleInterruptedRepairs(m_session);
         settleInterruptedChecks(m_session);
         m_replicaNote = replicaNote(m_session);
+    }
+
+    void followPaystack() {
+        checkReturns(m_session);
+        auto trouble = m_board.health().paystack.failure;
+        if (!trouble && Clock::now() - m_startedAt > longestSyncGap) {
+            trouble = Failure(FailureKind::Unreachable, "Copying yields to the shop's own requests while "
+                                                        "Paystack's rate limit is nearly used up.");
+        }
+        checkSync(m_session, trouble);
     }
 
     void passOnChanges() {
@@ -129,6 +142,7 @@ private:
     MirrorUpdater m_updater;
     Scanner m_scanner;
     std::vector<Chore> m_chores;
+    Clock::time_point m_startedAt = Clock::now();
     std::int64_t m_chargesRevision = -1;
     std::int64_t m_alertsRevision = -1;
     std::optional<Moment> m_describedCopy;

@@ -64,9 +64,10 @@ QStringList tablesOf(const Workspace& workspace) {
 
 bool hasHistory(const Workspace& workspace) {
     return workspace.connection()
-        .integer(workspace.sql("SELECT 1 FROM @audit UNION ALL SELECT 1 FROM @keys UNION ALL SELECT 1 "
-                               "FROM @webhook_events UNION ALL SELECT 1 FROM @deliveries UNION ALL SELECT 1 "
-                               "FROM @checkouts LIMIT 1"))
+        .integer(workspace.sql(
+            "SELECT 1 FROM @audit WHERE action <> 'install' UNION ALL SELECT 1 FROM @keys UNION ALL SELECT 1 "
+            "FROM @webhook_events UNION ALL SELECT 1 FROM @deliveries UNION ALL SELECT 1 "
+            "FROM @checkouts LIMIT 1"))
         .has_value();
 }
 
@@ -74,9 +75,8 @@ std::vector<AuditEntry> wholeAudit(const Workspace& workspace) {
     return everyRow([&](const PageRequest& request) { return AuditLog(workspace).list({}, request); });
 }
 
-/// Someone installed before. Their alerts stand; audit rows, reviewers' work and owed deliveries that they
-/// lack join them.
-std::int64_t mergeHistory(const Workspace& from, const Workspace& to) {
+/// Adds the rows that the target lacks, and gives them. `alertNote` follows the number of an alert.
+std::vector<AuditEntry> mergeAudit(const Workspace& from, const Workspace& to, const QString& alertNote) {
     const auto identityOf = [](const AuditEntry& entry) {
         return std::tuple(entry.at, entry.actor.osUser, entry.intent.action);
     };
@@ -85,13 +85,20 @@ std::int64_t mergeHistory(const Workspace& from, const Workspace& to) {
         return !std::ranges::binary_search(known, identityOf(entry));
     });
     for (AuditEntry& entry : entries) {
-        // Alert numbers are a workspace's own.
-        entry.intent.subject += entry.intent.subject.startsWith("alert ") ? " of an earlier workspace" : "";
+        entry.intent.subject += entry.intent.subject.startsWith("alert ") ? alertNote : "";
         const AuditId id = AuditLog(to).begin(entry.actor, entry.intent, entry.at);
         if (entry.result) {
             AuditLog(to).finish(id, *entry.result, entry.finishedAt.value_or(entry.at));
         }
     }
+    return entries;
+}
+
+/// Someone installed before. Their alerts stand; audit rows, reviewers' work and owed deliveries that they
+/// lack join them.
+std::int64_t mergeHistory(const Workspace& from, const Workspace& to) {
+    // Alert numbers are a workspace's own.
+    const auto entries = mergeAudit(from, to, " of an earlier workspace");
     mergeReviews(from, to);
     const auto repaired =
         pluck(entries, [](const AuditEntry& entry) { return Reference(entry.intent.subject); });
@@ -127,12 +134,23 @@ InstallReport install(Session& session, const Progress& progress) {
         if (hasHistory(target)) {
             report.movedRows = mergeHistory(local, target);
         } else {
-            for (const QString& table : tablesOf(local)) {
+            QStringList tables = tablesOf(local);
+            if (AuditLog(target).revision() > 0) {
+                // It records an earlier install, and no audit row is ever replaced.
+                tables.removeIf([](const QString& table) { return table.startsWith("audit"); });
+                report.movedRows += std::ssize(mergeAudit(local, target, {}));
+            }
+            for (const QString& table : std::as_const(tables)) {
                 progress(fill("Moving the workspace: %1", QString(table).replace('_', ' ')));
                 report.movedRows += copyTable(table, local, target);
             }
         }
     }
+    AuditLog audit(target);
+    audit.finish(
+        audit.begin(session.actor(),
+                    {"install", profile.shopUrl.place(), {}, "Workspace in " + source.place()}),
+        {"done", fill("Workspace in the shop's database; %1 moved", counted(report.movedRows, "row"))});
     transaction.commit();
     recordInstalled(profile.path);
     return report;

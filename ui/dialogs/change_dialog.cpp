@@ -33,7 +33,8 @@ ChangeDialog::ChangeDialog(ShopWatch& watch, const QString& action, QWidget* par
     : QDialog(parent), m_watch(watch), m_banner(new Banner("outcome")), m_content(new QWidget),
       m_body(makeColumn(nullptr, theme::wideGap)), m_progress(makeProgressBar("Working")),
       m_reason(makeField("Reason", "reason", "Kept in the audit log, with your name")),
-      m_reasonSection(makeSection("Reason", m_reason)), m_close(makeButton("Cancel", "close")),
+      m_reasonSection(makeSection("Reason", m_reason)), m_typedRow(makeRow(nullptr, theme::padding)),
+      m_buttons(makeRow()), m_close(makeButton("Cancel", "close")),
       m_confirm(makeButton(action, "confirm", ButtonKind::Primary)), m_scrim(makeScrim(parent->window())) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(action);
@@ -48,10 +49,9 @@ ChangeDialog::ChangeDialog(ShopWatch& watch, const QString& action, QWidget* par
     content->addLayout(m_body);
     m_scroll = makeScrollArea(m_content);
     m_scroll->setFocusPolicy(Qt::NoFocus);
-    QHBoxLayout* buttons = makeRow();
-    buttons->addStretch();
-    buttons->addWidget(m_close);
-    buttons->addWidget(m_confirm);
+    m_buttons->addStretch();
+    m_buttons->addWidget(m_close);
+    m_buttons->addWidget(m_confirm);
 
     QVBoxLayout* column = makeColumn(this, theme::padding, theme::pageMargin);
     column->setSizeConstraint(QLayout::SetFixedSize);
@@ -59,7 +59,8 @@ ChangeDialog::ChangeDialog(ShopWatch& watch, const QString& action, QWidget* par
     column->addWidget(m_scroll);
     column->addWidget(m_progress);
     column->addWidget(m_reasonSection);
-    column->addLayout(buttons);
+    column->addLayout(m_typedRow);
+    column->addLayout(m_buttons);
 
     connect(m_reason, &QLineEdit::textChanged, this, &ChangeDialog::updateConfirm);
     connect(m_reason, &QLineEdit::returnPressed, m_confirm, &QPushButton::click);
@@ -93,6 +94,10 @@ void ChangeDialog::setStage(Stage stage) {
     m_progress->setVisible(stage == Stage::Checking || stage == Stage::Changing);
     m_reasonSection->setVisible(stage == Stage::Asking || stage == Stage::Changing);
     m_reason->setEnabled(stage == Stage::Asking);
+    for (const auto& [field, accepts] : m_typed) {
+        field->setEnabled(stage == Stage::Asking);
+        field->parentWidget()->setVisible(stage != Stage::Over);
+    }
     m_confirm->setVisible(stage != Stage::Over);
     m_close->setEnabled(stage != Stage::Changing);
     m_close->setText(stage == Stage::Over ? "Close" : "Cancel");
@@ -106,6 +111,27 @@ void ChangeDialog::setStage(Stage stage) {
     fitContent();
     // Widgets just added to a visible dialog are shown, and so measured, only on the next turn.
     QTimer::singleShot(0, this, &ChangeDialog::fitContent);
+}
+
+void ChangeDialog::showChecking(const QString& subject) {
+    m_banner->showMessage(Tone::Neutral, "Checking first",
+                          fill("Reading %1 from Paystack and the shop. Nothing is changed yet.", subject));
+    setStage(Stage::Checking);
+}
+
+QLineEdit* ChangeDialog::askToType(const QString& title, const QString& name,
+                                   std::function<bool(const QString&)> accepts) {
+    QLineEdit* field = makeField(title, name);
+    m_typedRow->addWidget(makeSection(title, field), 1);
+    setTabOrder(m_typed.empty() ? m_reason : m_typed.back().first, field);
+    m_typed.emplace_back(field, std::move(accepts));
+    connect(field, &QLineEdit::textChanged, this, &ChangeDialog::updateConfirm);
+    connect(field, &QLineEdit::returnPressed, m_confirm, &QPushButton::click);
+    return field;
+}
+
+void ChangeDialog::addClosingButton(QPushButton* button) {
+    m_buttons->addWidget(button);
 }
 
 void ChangeDialog::addWarnings(const QStringList& warnings) {
@@ -139,7 +165,9 @@ void ChangeDialog::showUnfinished(const Failure& failure) {
 }
 
 void ChangeDialog::updateConfirm() {
-    m_confirm->setEnabled(m_stage == Stage::Asking && !m_reason->text().trimmed().isEmpty());
+    const bool isTyped =
+        std::ranges::all_of(m_typed, [](const auto& typed) { return typed.second(typed.first->text()); });
+    m_confirm->setEnabled(m_stage == Stage::Asking && isTyped && !m_reason->text().trimmed().isEmpty());
 }
 
 void ChangeDialog::fitContent() {

@@ -4,6 +4,7 @@
 
 #include <QDialog>
 
+class QHBoxLayout;
 class QLineEdit;
 class QProgressBar;
 class QPushButton;
@@ -40,6 +41,13 @@ protected:
     virtual void confirm(const QString& reason) = 0;
 
     void setStage(Stage stage);
+    /// Says that the subject is being read afresh.
+    void showChecking(const QString& subject);
+    /// Adds a field below the reason. The change waits until `accepts` takes what is in it.
+    QLineEdit* askToType(const QString& title, const QString& name,
+                         std::function<bool(const QString&)> accepts);
+    /// For a next step, beside Close.
+    void addClosingButton(QPushButton* button);
     /// Both add to the body, and add nothing for an empty list.
     void addWarnings(const QStringList& warnings);
     void addSteps(const QString& title, const QStringList& steps);
@@ -62,6 +70,9 @@ private:
     QProgressBar* m_progress;
     QLineEdit* m_reason;
     QWidget* m_reasonSection;
+    QHBoxLayout* m_typedRow;
+    std::vector<std::pair<QLineEdit*, std::function<bool(const QString&)>>> m_typed;
+    QHBoxLayout* m_buttons;
     QPushButton* m_close;
     QPushButton* m_confirm;
     QPointer<QWidget> m_scrim;

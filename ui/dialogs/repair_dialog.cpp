@@ -11,9 +11,7 @@ namespace chargeonce {
 
 RepairDialog::RepairDialog(ShopWatch& watch, RepairKind kind, Reference reference, QWidget* parent)
     : ChangeDialog(watch, labelOf(kind), parent), m_kind(kind), m_reference(std::move(reference)) {
-    banner().showMessage(Tone::Neutral, "Checking first",
-                         fill("Reading %1 from Paystack and the shop. Nothing is changed yet.", m_reference));
-    setStage(Stage::Checking);
+    showChecking(m_reference.text());
     watch.workers().run(
         Lane::Network, this,
         [kind, reference = m_reference](Session& session) {
@@ -73,8 +71,7 @@ void RepairDialog::showReport(const RepairReport& report, const QString& stepsTi
         facts->add("Customer", charge->email.text());
     }
     for (const Order& order : report.orders) {
-        const QString total = order.total ? " · " + toText(*order.total) : QString();
-        facts->add("Order", fill("%1 · %2%3", order.id, labelOf(order.state), total));
+        facts->add("Order", orderSummary(order));
     }
     body()->addWidget(facts);
     addSteps(stepsTitle, report.steps);

@@ -80,6 +80,11 @@ QWidget* makeNotes(const QStringList& sentences, Tone tone) {
     return notes;
 }
 
+QString orderSummary(const Order& order) {
+    const QString total = order.total ? " · " + toText(*order.total) : QString();
+    return fill("%1 · %2%3", order.id, labelOf(order.state), total);
+}
+
 Facts* makeOrderFacts(const Order& order, const QTimeZone& zone) {
     auto* facts = new Facts(zone);
     facts->add("Status", standingOf(order.state));

@@ -29,6 +29,8 @@ QWidget* makeValue(const CellValue& value, const QTimeZone& zone, TextStyle styl
 QWidget* makeSection(const QString& title, QWidget* content);
 /// Sentences, each beside the tone's icon.
 QWidget* makeNotes(const QStringList& sentences, Tone tone);
+/// "12 · Fulfilled · ₦5,000.00".
+QString orderSummary(const Order& order);
 Facts* makeOrderFacts(const Order& order, const QTimeZone& zone);
 /// Read-only text in a fixed font, as tall as it needs up to a screenful.
 QWidget* makeCodeView(const QString& text, const QString& accessibleName, const QString& name);

@@ -14,6 +14,11 @@ namespace {
 
 constexpr std::size_t mostCards = 20;
 
+bool mayBeStray(const Finding& finding) {
+    return finding.kind == FindingKind::OrphanPayment ||
+           (finding.kind == FindingKind::PossibleDuplicate && finding.severity != Severity::Low);
+}
+
 void takeNextStep(const Finding& finding, Navigator& navigator) {
     const Reference& reference = finding.advice.reference;
     switch (finding.advice.action) {
@@ -40,6 +45,8 @@ void takeNextStep(const Finding& finding, Navigator& navigator) {
         emit navigator.alertsRequested({.kind = finding.kind, .search = reference.text()});
         break;
     case NextAction::Refund:
+        emit navigator.refundRequested(reference);
+        break;
     case NextAction::None:
         break;
     }
@@ -85,6 +92,11 @@ QWidget* makeFindingCards(const std::vector<Finding>& findings, const QString& h
         if (finding.advice.action != taken && finding.advice.action != NextAction::None) {
             row->addWidget(
                 makeNextStepButton(finding, navigator, std::exchange(kind, ButtonKind::Secondary)));
+        } else if (taken == NextAction::LookUp && mayBeStray(finding)) {
+            // Offered only here, beside the customer's history, and never as the obvious step.
+            Finding stray = finding;
+            stray.advice.action = NextAction::Refund;
+            row->addWidget(makeNextStepButton(stray, navigator, ButtonKind::Secondary));
         }
         auto* card = new Card;
         card->body()->addLayout(row);

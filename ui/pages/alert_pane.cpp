@@ -1,8 +1,9 @@
 #include "ui/pages/alert_pane.h"
 
+#include "models/items/audit_list.h"
 #include "models/items/standings.h"
 #include "models/items/trail.h"
-#include "models/keys/key_release.h"
+#include "models/workspace/audit_words.h"
 #include "ui/dialogs/reason_dialog.h"
 #include "ui/evidence/charge_comparison.h"
 #include "ui/evidence/facts.h"
@@ -29,26 +30,11 @@ bool looksTheSame(const AlertDetail& left, const AlertDetail& right) {
 }
 
 QString titleOf(const AuditEntry& entry) {
-    static const QHash<QString, QString> titles{{"note", "Note"},
-                                                {"acknowledge", "Acknowledged"},
-                                                {"dismiss", "Dismissed"},
-                                                {"reopen", "Reopened"},
-                                                {"confirm_delivery", "Delivery confirmed"},
-                                                {"retry_delivery", "Delivery retried"},
-                                                {"retry_event", "Event retried"},
-                                                {releaseAction, "Key released"},
-                                                {"fulfill", "Fulfillment re-run"},
-                                                {"replay", "Webhook replayed"}};
-    const QString title = titles.value(entry.intent.action, entry.intent.action);
-    if (!entry.result) {
-        return title + ": outcome not recorded";
-    }
-    if (const auto outcome = fromCode<RepairOutcome>(entry.result->outcome)) {
-        return fill("%1 · %2", title, labelOf(*outcome));
-    }
-    const bool isRepair = fromCode<NextAction>(entry.intent.action) == NextAction::Fulfill ||
-                          fromCode<NextAction>(entry.intent.action) == NextAction::Replay;
-    return isRepair ? fill("%1 · %2", title, QString(entry.result->outcome).replace(u'_', u' ')) : title;
+    const QString title = actionTitle(entry.intent.action);
+    const bool isPlain =
+        entry.result && (entry.result->outcome == u"done" || entry.result->outcome == u"queued");
+    return isPlain ? title
+                   : fill("%1 · %2", title, entry.result ? standingOf(entry).label : "outcome unknown");
 }
 
 QWidget* makeHistory(const AlertDetail& detail, const QTimeZone& zone) {

@@ -1,6 +1,7 @@
 #include "ui/shell/page_list.h"
 
 #include "ui/pages/alerts_page.h"
+#include "ui/pages/audit_page.h"
 #include "ui/pages/checks_page.h"
 #include "ui/pages/keys_page.h"
 #include "ui/pages/lookup_page.h"
@@ -32,6 +33,7 @@ std::vector<PageEntry> pageList() {
         page<KeysPage>("Keys", "key"),
         page<VerifyPage>("Verify", "shield"),
         page<ChecksPage>("Checks", "flask"),
+        page<AuditPage>("Audit", "note"),
     };
 }
 

@@ -1,7 +1,9 @@
 #include "ui/shell/shop_view.h"
 
+#include "ui/dialogs/refund_dialog.h"
 #include "ui/dialogs/repair_dialog.h"
 #include "ui/pages/assurance_text.h"
+#include "ui/shell/alert_notifier.h"
 #include "ui/shell/page_list.h"
 #include "ui/shell/sidebar.h"
 #include "ui/shell/top_bar.h"
@@ -59,6 +61,7 @@ ShopView::~ShopView() {
     }
     // The pages hold on to the watch and the navigator, so they must go first.
     m_watch.disconnect();
+    delete findChild<AlertNotifier*>();
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
 }
 
@@ -90,6 +93,14 @@ void ShopView::connectNavigator() {
             [this](QWidget* page) { goTo(m_pages->indexOf(page)); });
     connect(&m_navigator, &Navigator::searchFocusRequested, m_topBar, &TopBar::focusSearch);
     connect(&m_navigator, &Navigator::lookupRequested, m_topBar, &TopBar::setSearchText);
+    connect(&m_navigator, &Navigator::refundRequested, this, [this](const Reference& reference) {
+        (new RefundDialog(m_watch, m_navigator, reference, this))->open();
+    });
+    connect(new AlertNotifier(m_watch, this), &AlertNotifier::opened, this, [this] {
+        emit m_navigator.alertsRequested({});
+        window()->setWindowState(window()->windowState() & ~Qt::WindowMinimized);
+        window()->activateWindow();
+    });
     connect(&m_navigator, &Navigator::repairRequested, this,
             [this](RepairKind kind, const Reference& reference) {
                 (new RepairDialog(m_watch, kind, reference, this))->open();

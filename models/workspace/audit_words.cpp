@@ -1,0 +1,28 @@
+#include "models/workspace/audit_words.h"
+
+#include "models/keys/key_release.h"
+
+#include <QHash>
+
+namespace chargeonce {
+
+QString actionTitle(const QString& action) {
+    static const QHash<QString, QString> titles{{"acknowledge", "Acknowledged"},
+                                                {"dismiss", "Dismissed"},
+                                                {"reopen", "Reopened"},
+                                                {"confirm_delivery", "Delivery confirmed"},
+                                                {"retry_delivery", "Delivery retried"},
+                                                {"retry_event", "Event retried"},
+                                                {releaseAction, "Key released"},
+                                                {"purge_keys", "Keys purged"},
+                                                {"fulfill", "Fulfillment re-run"},
+                                                {"replay", "Webhook replayed"},
+                                                {"refund", "Refund requested"}};
+    return titles.value(action, codeAsWords(action));
+}
+
+QString codeAsWords(const QString& code) {
+    return code.left(1).toUpper() + code.mid(1).replace(u'_', u' ');
+}
+
+} // namespace chargeonce
