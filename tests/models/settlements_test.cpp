@@ -68,12 +68,12 @@ private slots:
         account.pay("unpaid", {.status = "abandoned", .age = 9 * day});
         account.paystack.put(with(makeCharge("dollars", {.age = 9 * day}),
                                   [](Charge& charge) { charge.amount.currency = *Currency::parse("USD"); }));
-        account.pay("refunded", {.status = "reversed", .age = 9 * day, .refunded = price});
+        account.pay("refunded", {.status = "reversed", .age = 9 * day});
         account.paystack.settle(ago(7 * day), ago(7 * day));
         account.pay("waiting", {.age = 6 * day});
         Settlement pending = account.paystack.settle(ago(5 * day), ago(2 * day), "pending").at(0);
         account.pay("unsettled", {.age = 4 * day});
-        account.pay("gone", {.status = "reversed", .age = 4 * day, .refunded = price});
+        account.pay("gone", {.status = "reversed", .age = 4 * day});
         account.pay("later", {.age = day});
 
         SettlementReview review = account.review();
