@@ -18,8 +18,7 @@ namespace {
 
 /// Paystack lists charges by when they were initialised, and an abandoned one can be paid days later.
 constexpr Duration longestWaitToPay = std::chrono::days(31);
-/// A second charge just after the period makes its last ones duplicates.
-constexpr Duration lookAhead = 24h;
+
 constexpr std::int64_t mostDays = 40'000;
 /// The rest are listed as not checked, and the next review goes on with them.
 constexpr std::size_t mostVerified = 2000;
@@ -167,7 +166,8 @@ Reconciliation reconcile(Session& session, const ReconcileRequest& request, cons
     };
     // Paystack is read before the shop, so that a payment is never newer than our view of its order.
     askPaystack([&] {
-        syncPeriod(session, {listed.from, listed.to + lookAhead}, progress);
+        // The period's orders can be paid, or paid again, just as long after it.
+        syncPeriod(session, {listed.from, listed.to + longestWaitToPay}, progress);
         syncSettlements(session, review.period, progress);
     });
     std::optional<Pass> pass(std::in_place, session, review, progress);

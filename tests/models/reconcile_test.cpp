@@ -451,7 +451,7 @@ private slots:
     void showsChangesAgainstASignOff() {
         QFETCH(const Dialect, dialect);
         ReviewedShop shop(dialect);
-        shop.addSale(1);
+        Charge sold = shop.addSale(1);
         shop.addSale(2, OrderState::Open);
         Session session(shop.setup);
         explainRow(session, rowOf(shop.review(), "ref2"), "Ships next week");
@@ -465,7 +465,10 @@ private slots:
         QCOMPARE(shop.review().signOff->changeCount, 0);
         QVERIFY(!shop.review(0, 1).signOff);
 
-        shop.addSale(1, OrderState::Fulfilled, {.refunded = 100'000});
+        sold.status = "reversal-pending";
+        sold.refunds = {
+            {.transaction = sold.id, .amountMinor = 100'000, .status = "processed", .createdAt = ago(1min)}};
+        shop.paystack.put(sold);
         shop.execute("UPDATE orders SET status = 'cancelled' WHERE id = 2");
         const Reconciliation later = shop.review();
         QCOMPARE(later.signOff->totals.at(0).net, naira(1'477'500));
