@@ -20,7 +20,7 @@ void allowAllDescriptors() {
 } // namespace
 
 void runServe(Invocation& call, Report& /*report*/) {
-    settleClock(logLine);
+    settleClock(printError);
     const StopSignals stopSignals;
     std::signal(SIGPIPE, SIG_IGN);
     allowAllDescriptors();
