@@ -49,6 +49,7 @@ void printTotals(const CurrencyTotals& totals, Printout& text) {
 
 void printRows(const Reconciliation& review, const Page<ReviewRow>& page, Printout& text) {
     std::vector<QStringList> rows;
+    rows.reserve(page.rows.size());
     for (const ReviewRow& row : page.rows) {
         rows.push_back(
             {localText(row.at, review.zone), labelOf(row.group), amountText(row.amount),
@@ -74,6 +75,7 @@ void printSignOff(const Reconciliation& review, Printout& text) {
     }
     text.line(fill("Changed since: %1.", counted(signOff.changeCount, "row")));
     std::vector<QStringList> rows;
+    rows.reserve(signOff.changes.size());
     for (const RowChange& change : signOff.changes) {
         rows.push_back({change.subject, change.before.isEmpty() ? "Not there" : change.before,
                         change.after.isEmpty() ? "Gone" : change.after});
@@ -91,6 +93,7 @@ void tellReview(const Reconciliation& review, const Page<ReviewRow>& rows, Repor
         printTotals(totals, text);
     }
     std::vector<QStringList> groups;
+    groups.reserve(review.groups.size());
     for (const GroupTotal& total : review.groups) {
         groups.push_back({labelOf(total.group), groupedText(total.count), amountText(total.amount)});
     }
