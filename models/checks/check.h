@@ -76,7 +76,7 @@ struct CheckReport {
 
     int count(CheckOutcome outcome) const;
     CheckOutcome outcome() const;
-    /// "Failed: the amount is not checked.", "Passed."
+    /// "Failed. The handler accepts any amount.", "Passed."
     QString verdict() const;
     /// "5 passed, 1 not checked".
     QString tally() const;

@@ -1,6 +1,7 @@
 #include "models/checks/check_run.h"
 
 #include "models/core/collections.h"
+#include "models/core/platform.h"
 #include "models/profile/profile_keys.h"
 #include "models/replay/signed_post.h"
 #include "models/session/session.h"
@@ -44,8 +45,10 @@ void CheckRun::aimAt(const QUrl& url) {
 
 void CheckRun::beginChange(const QString& subject, const QString& before) {
     session.cancellation().check();
-    auditEntry = session.audit().begin(session.actor(), {"check " + codeOf(report.kind), subject,
-                                                         "Integration check of " + report.target, before});
+    // Testing an endpoint's keys needs no access to the shop's database.
+    const Actor actor = attempt([&] { return session.actor(); }).value_or(Actor{osUserName()});
+    auditEntry = session.audit().begin(
+        actor, {"check " + codeOf(report.kind), subject, "Integration check of " + report.target, before});
 }
 
 HttpRequest CheckRun::post(const QByteArray& body) const {

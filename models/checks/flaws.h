@@ -6,12 +6,12 @@
 namespace chargeonce::flaws {
 
 constexpr Flaw noSignature{
-    "no_signature", "The signature is not checked",
+    "no_signature", "The handler accepts any signature",
     "Anyone can mark an order paid, or refunded, without Paystack. Paying customers lose stock to forgers.",
     "Compare x-paystack-signature with the HMAC-SHA512 of the raw body under your secret key, and answer 401 "
     "before anything is stored."};
 constexpr Flaw noAmount{
-    "no_amount", "The amount is not checked",
+    "no_amount", "The handler accepts any amount",
     "An order ships for a part payment, and its customer is later chased for the rest or has it cancelled.",
     "Fulfill only if the event's amount and currency equal the order's. Compare the event's own, even if you "
     "also ask Paystack to verify."};
@@ -52,7 +52,7 @@ constexpr Flaw noFingerprint{
     "A customer who changes the order is charged again, or is told that the change worked when it did not.",
     "Store a hash of the request with the key, and answer 422 when it differs."};
 constexpr Flaw checkThenInsert{
-    "check_then_insert", "Requests that race with one key are not kept apart",
+    "check_then_insert", "Two requests with one key can both run",
     "A double click charges the customer twice: both requests look for the key before either has stored it.",
     "Claim the key atomically before the work, with INSERT … ON CONFLICT or SET NX, rather than check and "
     "then "

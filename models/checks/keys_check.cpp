@@ -90,7 +90,8 @@ public:
         m_run.step("first_call").pass(fill("It got HTTP %1.", first.status));
         judgeMissingKey(m_run.send(m_run.post(m_body)));
 
-        m_doRunsDiffer = !isSameAnswer(first, send(newKey(), m_body));
+        const HttpResponse secondRun = send(newKey(), m_body);
+        m_doRunsDiffer = !isSameAnswer(first, secondRun) && !wasTurnedAway(secondRun);
         m_marksReplays = isMarkedAsReplay(retry) && !isMarkedAsReplay(first);
         judgeReplay(first, retry);
         judgeOtherBody(first, other);
@@ -209,8 +210,13 @@ private:
         for (int round = 1; round <= raceRounds; ++round) {
             m_run.progress(
                 fill("Racing %1 requests with one key: round %2 of %3", racingCopies, round, raceRounds));
+            const Moment startedAt = currentTime();
             const Answers answers = race(m_run, keyed(newKey(), m_body), racingCopies);
             const auto runs = runsAmong(answers);
+            if (runs > 1 && currentTime() - startedAt >= m_life) {
+                return step.leaveUnchecked(
+                    "A race outlasted its key, which may rightly have run again. Give keys a longer life.");
+            }
             if (runs > 1) {
                 return step.fail(flaws::checkThenInsert,
                                  fill("Of %1 requests with one key, %2 ran.", racingCopies, runs));
@@ -240,22 +246,21 @@ private:
 
     void judgeExpiry() {
         CheckStep& step = m_run.step("expiry");
-        const Duration life =
-            m_run.request.keyLife.value_or(keyLifeOf(m_run.session.profile(), m_run.request.url.path()));
-        if (life > longestKeyLifeToAwait) {
-            return step.leaveUnchecked(fill("A key lives for %1, and the check waits for at most %2. Shorten "
-                                            "the life on staging, and tell the check.",
-                                            durationText(life), durationText(longestKeyLifeToAwait)));
+
+        if (m_life > longestKeyLifeToAwait) {
+            return step.leaveUnchecked(fill("A key life of %1 is too long to wait for. Set staging's to %2 "
+                                            "or less, and give the check that life.",
+                                            durationText(m_life), durationText(longestKeyLifeToAwait)));
         }
-        m_run.progress(fill("Waiting %1 for a key to expire", durationText(life)));
+        m_run.progress(fill("Waiting %1 for a key to expire", durationText(m_life)));
         const QByteArray key = newKey();
         const Moment sentAt = currentTime();
         const HttpResponse first = send(key, m_body);
-        m_run.session.cancellation().sleep(life / 2);
+        m_run.session.cancellation().sleep(m_life / 2);
         const HttpResponse midway = send(key, m_body);
-        const bool wasInTime = currentTime() - sentAt < life;
+        const bool wasInTime = currentTime() - sentAt < m_life;
         // A whole life more, since some stores renew a key whenever it is used.
-        m_run.session.cancellation().sleep(life + expiryMargin);
+        m_run.session.cancellation().sleep(m_life + expiryMargin);
         const HttpResponse late = send(key, m_body);
         if (!isSuccess(first) || wasTurnedAway(midway) || wasTurnedAway(late)) {
             step.leaveUnchecked(
@@ -263,19 +268,21 @@ private:
         } else if (wasInTime && !isReplayOf(first, midway)) {
             step.fail(flaws::expiresEarly,
                       fill("Halfway through a life of %1, a retry did not get the first answer.",
-                           durationText(life)));
+                           durationText(m_life)));
         } else if (!isSuccess(late) || isReplayOf(first, late)) {
             step.fail(flaws::neverExpires,
                       fill("After its life of %1, the key got HTTP %2 and did not run as new.",
-                           durationText(life), late.status));
+                           durationText(m_life), late.status));
         } else {
-            step.pass(fill("After its life of %1, the key ran as new.", durationText(life)));
+            step.pass(fill("After its life of %1, the key ran as new.", durationText(m_life)));
         }
     }
 
     CheckRun& m_run;
     const QByteArray m_body = m_run.request.body.value_or(defaultBody);
     const QByteArray m_otherBody = m_run.request.otherBody.value_or(changedBody(m_body));
+    const Duration m_life =
+        m_run.request.keyLife.value_or(keyLifeOf(m_run.session.profile(), m_run.request.url.path()));
     bool m_doRunsDiffer = false; ///< Each run of the handler gives another answer.
     bool m_marksReplays = false;
 };

@@ -329,6 +329,7 @@ private slots:
 
     void sendsTheGivenRequestAndRepeatsNoSecret() {
         const CliShop shop;
+        shop.writeProfile(DatabaseUrl::sqliteFile(m_folder.filePath("absent.db")), false);
         const KeyHandler handler("login");
         const QString junit = m_folder.filePath("keys.xml");
         const QStringList command{"check",   "keys", "--url", handler.url() + "?token=staging-token",

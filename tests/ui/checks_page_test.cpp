@@ -19,7 +19,7 @@ private slots:
         const QString first = choice("checkReference")->currentText();
         m_person->click("startCheck");
         EVENTUALLY(hasBadge("checkOutcome", "Failed"));
-        QVERIFY(says("Failed. The amount is not checked."));
+        QVERIFY(says("Failed. The handler accepts any amount."));
         QVERIFY(hasBadge("step_genuine", "Not checked"));
 
         m_person->click("saveJunit");

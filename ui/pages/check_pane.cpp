@@ -110,11 +110,10 @@ void CheckPane::showReport(const CheckReport& report, const QTimeZone& zone) {
     subject->addWidget(makeOutcome(report.outcome(), "checkOutcome"));
     subject->addWidget(makeElidedLabel(report.target, TextStyle::Mono), 1);
     subject->addWidget(save);
-    QVBoxLayout* opening = makeColumn(nullptr, theme::tightGap);
+    QVBoxLayout* opening = makeColumn();
     opening->addLayout(subject);
     opening->addWidget(makeParagraph(report.verdict(), TextStyle::Title));
-    opening->addWidget(makeParagraph(fill("%1 · %2 · took %3", report.tally(),
-                                          localText(report.startedAt, zone), durationText(report.took)),
+    opening->addWidget(makeParagraph(fill("%1 · %2", report.tally(), localText(report.startedAt, zone)),
                                      TextStyle::Caption));
 
     QVBoxLayout* column = rebuild();
