@@ -1,59 +1,17 @@
 #include "app/gateway/gateway.h"
 #include "models/core/platform.h"
 #include "models/paystack/reply_parser.h"
-#include "models/paystack/webhook_event.h"
 #include "models/profile/profile_file.h"
+#include "tests/cli/check_results.h"
 #include "tests/cli/served_shop.h"
 #include "tests/support/suite.h"
 
 #include <QJsonObject>
-#include <QTcpServer>
-#include <QXmlStreamReader>
 
 using namespace chargeonce;
 using namespace chargeonce::test;
 
 namespace {
-
-/// A merchant's webhook handler, sound unless it is given a flaw.
-class WebhookHandler {
-public:
-    WebhookHandler(CliShop& shop, QString flaw)
-        : m_key(shop.paystack.key()), m_flaw(std::move(flaw)), m_database(shop.database.connect()) {}
-
-    QString url() const { return m_server.url("/hook").toString(); }
-    std::atomic<int> requests = 0;
-
-private:
-    bool has(const char* flaw) const { return m_flaw.split(' ').contains(flaw); }
-
-    ServerResponse serve(const ServerRequest& request) {
-        ++requests;
-        const QByteArray reprinted = QByteArray(request.body).replace(": ", ":").replace('\n', "");
-        const QByteArray due = webhookSignature(m_key, has("reserialise") ? reprinted : request.body);
-        if (has("wrong-key") || (request.header("x-paystack-signature") != due && !has("no-signature"))) {
-            return {has("always-200") ? 200 : 401};
-        }
-        const Charge charge = *parseWebhookEvent(request.body).charge;
-        const bool isNew =
-            has("no-dedupe") ||
-            m_database->execute("INSERT INTO processed_webhooks (event_id, event_type, reference) "
-                                "VALUES (?, 'charge.success', ?) ON CONFLICT DO NOTHING",
-                                {toText(charge.id), charge.reference}) == 1;
-        if (isNew && !has("crash")) {
-            m_database->execute(
-                "UPDATE orders SET status = 'fulfilled' WHERE paystack_reference = ? AND (amount = ? OR ?)",
-                {charge.reference, charge.amount.minor, has("no-amount")});
-        }
-        return {200};
-    }
-
-    const Secret m_key;
-    const QString m_flaw;
-    std::unique_ptr<Connection> m_database;
-    HttpServer m_server{[this](const ServerRequest& request) { return serve(request); },
-                        {.workerThreads = 1}};
-};
 
 /// A merchant's own Idempotency-Key handling, sound unless it is given a flaw.
 class KeyHandler {
@@ -96,37 +54,6 @@ private:
                         {.workerThreads = 20}};
 };
 
-QString listed(const CliResult& result, const char* name) {
-    return result[name].toVariant().toStringList().join(' ');
-}
-
-/// The suite's counts, as "tests/failures/errors/skipped", of a file that must be well formed.
-QString junitCounts(const QString& path) {
-    QFile file(path);
-    file.open(QFile::ReadOnly);
-    QXmlStreamReader xml(&file);
-    QStringList counts;
-    while (!xml.atEnd()) {
-        if (xml.readNext() == QXmlStreamReader::StartElement && xml.name() == u"testsuite") {
-            for (const char* name : {"tests", "failures", "errors", "skipped"}) {
-                counts.append(xml.attributes().value(name).toString());
-            }
-        }
-    }
-    return xml.hasError() ? xml.errorString() : counts.join('/');
-}
-
-void addPeerRows() {
-    QTest::addColumn<QString>("flaw");
-    QTest::addColumn<QString>("named");
-    QTest::newRow("sound") << "" << "";
-    QTest::newRow("no-signature") << "no-signature" << "no_signature";
-    QTest::newRow("reserialise") << "reserialise" << "reserialise";
-    QTest::newRow("no-dedupe") << "no-dedupe" << "no_dedupe";
-    QTest::newRow("no-amount") << "no-amount" << "no_amount";
-    QTest::newRow("crash") << "crash" << "crash_after_marker";
-}
-
 } // namespace
 
 class CheckTest : public QObject {
@@ -139,125 +66,7 @@ class CheckTest : public QObject {
         return m_folder.filePath(name);
     }
 
-    static CliResult checkWebhook(const CliShop& shop, const QString& url, const QStringList& more = {}) {
-        return shop.json(
-            QStringList{"check", "webhook", "--reference", "ref1", "--url", url, "--wait", "1s"} + more);
-    }
-
 private slots:
-    void namesAWebhookHandlersFlaw_data() {
-        addPeerRows();
-        QTest::newRow("reserialise behind 200") << "reserialise always-200" << "reserialise";
-        QTest::newRow("wrong key") << "wrong-key" << "not_fulfilled";
-    }
-    void namesAWebhookHandlersFlaw() {
-        QFETCH(QString, flaw);
-        QFETCH(QString, named);
-        CliShop shop;
-        shop.addSale(1, "pending");
-        const WebhookHandler handler(shop, flaw);
-        const QString junit = m_folder.filePath("webhook.xml");
-        const CliResult result = checkWebhook(shop, handler.url(), {"--junit", junit});
-        VERIFY_STATUS(result, named.isEmpty() ? 0 : 1);
-        QCOMPARE(listed(result, "flaws"), named);
-        QCOMPARE(junitCounts(junit).left(6), named.isEmpty() ? "4/0/0/" : "4/1/0/");
-        QCOMPARE(result.each("steps", "fix").join("").isEmpty(), named.isEmpty());
-        if (flaw == u"wrong-key") {
-            QCOMPARE(listed(result, "not_checked"), "forged underpaid once");
-        }
-        const AuditEntry entry =
-            Session({loadProfile(shop.profilePath()), shop.secrets}).audit().about({"ref1"}).at(0);
-        QCOMPARE(entry.intent.action, "check webhook");
-        QCOMPARE(entry.intent.before, "order 1: pending");
-        QCOMPARE(entry.result->outcome, result["outcome"].toString());
-        VERIFY_CONTAINS(entry.result->after, "order 1: " + shop.cell("SELECT status FROM orders"));
-    }
-
-    void namesTheNodeHandlersFlaw_data() { addPeerRows(); }
-    void namesTheNodeHandlersFlaw() {
-        QFETCH(QString, flaw);
-        QFETCH(QString, named);
-        const QString peer = CHARGEONCE_SOURCE_DIR "/../shared/peers/webhook-peer.js";
-        if (!QFile::exists(peer) ||
-            QProcess::execute("node", {"-e", "try { require('express'); require('pg') } "
-                                             "catch { process.exit(1) }"}) != 0) {
-            QSKIP("Needs ../shared/peers/webhook-peer.js, and Node with express and pg on NODE_PATH.");
-        }
-        CliShop shop(Dialect::Postgres);
-        shop.addSale(1, "pending");
-        QTcpServer free;
-        free.listen(QHostAddress::LocalHost);
-        const QString port = toText(free.serverPort());
-        free.close();
-        QProcessEnvironment variables = environmentWith(shop.secrets);
-        variables.insert("PORT", port);
-        variables.insert("FLAW", flaw);
-        variables.insert("DATABASE_URL", toText(shop.database.url()));
-        variables.insert("PGPASSWORD", shop.database.password().reveal());
-        QProcess node;
-        node.setProcessEnvironment(variables);
-        node.start("node", {peer});
-        const auto stop = qScopeGuard([&] {
-            node.kill();
-            node.waitForFinished();
-        });
-        const QString url = "http://127.0.0.1:" + port;
-        AWAIT(attempt([&] { return HttpClient().send({QUrl(url + "/deliveries")}); }).has_value());
-        const CliResult result =
-            shop.json({"check", "webhook", "--reference", "ref1", "--url", url + "/webhooks/paystack"});
-        VERIFY_STATUS(result, named.isEmpty() ? 0 : 1);
-        QCOMPARE(listed(result, "flaws"), named);
-    }
-
-    void countsRepeatedMarkersAndMissesNone() {
-        CliShop shop;
-        shop.addSale(1, "pending");
-        shop.execute("DROP TABLE processed_webhooks");
-        const WebhookHandler unrecorded(shop, "no-dedupe");
-        const QString junit = m_folder.filePath("unknown.xml");
-        const CliResult unknown = checkWebhook(shop, unrecorded.url(), {"--junit", junit});
-        VERIFY_STATUS(unknown, 3);
-        QCOMPARE(listed(unknown, "not_checked"), "once");
-        QCOMPARE(junitCounts(junit), "4/0/1/0");
-
-        shop.addOrder(1, "pending");
-        shop.execute(
-            "CREATE TABLE processed_webhooks (id INTEGER PRIMARY KEY, event_id, event_type, reference)");
-        const WebhookHandler unconstrained(shop, "");
-        const CliResult repeated = checkWebhook(shop, unconstrained.url());
-        QCOMPARE(listed(repeated, "flaws"), "no_dedupe");
-        VERIFY_CONTAINS(repeated.output, "recorded 20 times");
-    }
-
-    void sendsNothingForAnUnsuitableChargeOrInLiveMode() {
-        CliShop shop;
-        const WebhookHandler handler(shop, "");
-        for (const char* status : {"cancelled", "fulfilled"}) {
-            shop.addSale(1, status);
-            const CliResult refused = checkWebhook(shop, handler.url());
-            VERIFY_STATUS(refused, 1);
-            VERIFY_CONTAINS(refused.errors, "needs a paid test charge");
-        }
-        shop.addOrder(1, "pending");
-        shop.addMarker(*shop.paystack.find(Reference("ref1")));
-        VERIFY_CONTAINS(checkWebhook(shop, handler.url()).errors, "already recorded");
-
-        shop.writeProfile(shop.database.url(), false, "mode = \"live\"");
-        shop.secrets.paystackKey = SimulatedPaystack(Mode::Live).key();
-        const QString junit = fileWith("live.xml", "an earlier pass");
-        for (const QStringList& words :
-             {QStringList{"webhook", "--reference", "ref1", "--url", handler.url()},
-              QStringList{"keys", "--url", handler.url()}, QStringList{"checkout", "--url", handler.url()},
-              QStringList{"schema"}}) {
-            const CliResult live = shop.json(QStringList{"check"} + words + QStringList{"--junit", junit});
-            VERIFY_STATUS(live, 1);
-            VERIFY_CONTAINS(live.errors, "refused in live mode");
-            QCOMPARE(live["outcome"].toString(), "not_checked");
-            QCOMPARE(junitCounts(junit).section('/', 1, 2), "0/1");
-        }
-        QCOMPARE(handler.requests, 0);
-    }
-
     void passesTheGateway_data() { addDialectRows({Dialect::Sqlite, Dialect::Postgres}); }
     void passesTheGateway() {
         QFETCH(Dialect, dialect);
@@ -267,8 +76,8 @@ private slots:
         shop.addOrder(2, "pending");
         const Gateway gateway(shop.setup());
 
-        const CliResult webhook = shop.json({"check", "webhook", "--reference", "ref1", "--url",
-                                             gateway.url("/webhooks/paystack").toString(), "--wait", "2s"});
+        const CliResult webhook =
+            checkWebhook(shop, gateway.url("/webhooks/paystack").toString(), {"--wait", "2s"});
         VERIFY_STATUS(webhook, 0);
         AWAIT(shop.endpoint.count() == 1);
         // The underpaid event must not live on as a second payment.
