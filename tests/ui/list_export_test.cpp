@@ -70,8 +70,8 @@ private slots:
         QTRY_VERIFY2(report(list).startsWith("Exported 5,000 rows"), qPrintable(report(list)));
         const QByteArrayList lines = linesOf(folder.filePath("orders.csv"));
         QCOMPARE(lines.size(), 5001);
-        QVERIFY(lines.front().endsWith(R"("Order","Customer","Amount","Currency")"));
-        QCOMPARE(lines.back(), R"("1","'=a@example.com",0.01,"NGN")");
+        QVERIFY(lines.front().endsWith("\"Order\",\"Customer\",\"Amount\",\"Currency\""));
+        QCOMPARE(lines.back(), "\"1\",\"'=a@example.com\",0.01,\"NGN\"");
     }
 
     void cancellingLeavesNothingBehind() {
