@@ -46,9 +46,12 @@ void ShopProbe::requireAcceptedSecrets(bool asksPaystack) {
             throw Failure(result.error());
         }
     };
-    requireKeyOfMode(m_setup.credentials.paystackKey, m_setup.profile.paystack.mode);
+    const bool hasKey = !m_setup.credentials.paystackKey.isEmpty();
+    if (hasKey) {
+        requireKeyOfMode(m_setup.credentials.paystackKey, m_setup.profile.paystack.mode);
+    }
     unlessUnreachable(attempt([this] { m_connection->integer("SELECT 1"); }));
-    if (asksPaystack) {
+    if (asksPaystack && hasKey) {
         unlessUnreachable(attempt([this] { testKey(); }));
     }
 }
@@ -71,6 +74,9 @@ std::vector<StatusUse> ShopProbe::surveyStatuses() {
 }
 
 UnitFinding ShopProbe::findAmountUnit() {
+    if (m_setup.credentials.paystackKey.isEmpty()) {
+        return {.explanation = "Without a key, there is nothing at Paystack to compare with."};
+    }
     PaystackClient client = paystack();
     return chargeonce::findAmountUnit(*m_connection, m_setup.profile, client);
 }

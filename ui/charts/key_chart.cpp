@@ -8,14 +8,9 @@
 #include <QAreaSeries>
 #include <QBarSet>
 #include <QCategoryAxis>
-#include <QChartView>
-#include <QGraphicsLayout>
-#include <QKeyEvent>
 #include <QLineSeries>
 #include <QStackedBarSeries>
-#include <QToolTip>
 
-#include <cmath>
 #include <ranges>
 
 namespace chargeonce {
@@ -62,28 +57,6 @@ std::vector<Measure> measuresOf(KeyChart::Kind kind) {
 
 QString nameOf(KeyChart::Kind kind) {
     return std::to_array({"hitRateChart", "hitsChart", "refusalsChart"}).at(static_cast<std::size_t>(kind));
-}
-
-/// The next round number from `value` up that halves into a whole one.
-double roundTop(double value) {
-    for (double scale = 1;; scale *= 10) {
-        for (const double step : {2, 4, 6, 10}) {
-            if (step * scale >= value) {
-                return step * scale;
-            }
-        }
-    }
-}
-
-void styleAxis(QAbstractAxis* axis, bool hasGrid) {
-    QFont font = theme::font(TextStyle::Caption);
-    font.setPixelSize(font.pixelSize() - 1);
-    axis->setLabelsFont(font);
-    axis->setLabelsColor(theme::color(Color::Muted));
-    axis->setTruncateLabels(false);
-    axis->setLineVisible(false);
-    axis->setGridLineVisible(hasGrid);
-    axis->setGridLineColor(theme::color(Color::Border));
 }
 
 QAbstractSeries* makeRateRun(const QList<QPointF>& points) {
@@ -177,31 +150,11 @@ QString needsGatewayText() {
            "shop's has passed through it.";
 }
 
-KeyChart::KeyChart(Kind kind, const QTimeZone& zone)
-    : m_kind(kind), m_zone(zone), m_legend(makeRow(nullptr, theme::tightGap + 2)), m_view(new QChartView) {
+KeyChart::KeyChart(Kind kind, const QTimeZone& zone) : m_kind(kind), m_zone(zone) {
     setObjectName(nameOf(kind));
     setAccessibleName("Chart of key traffic");
-    setFocusPolicy(Qt::TabFocus);
-    m_view->setRenderHint(QPainter::Antialiasing);
-    m_view->setFrameShape(QFrame::NoFrame);
-    m_view->setFocusPolicy(Qt::NoFocus);
-    m_view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    m_view->viewport()->setMouseTracking(true);
-    m_view->viewport()->installEventFilter(this);
-    QChart* chart = m_view->chart();
-    chart->legend()->hide();
-    chart->setBackgroundVisible(false);
-    chart->setMargins({});
-    chart->layout()->setContentsMargins(0, 0, 0, 0);
-
-    auto* content = new QWidget;
-    QVBoxLayout* column = makeColumn(content, theme::tightGap);
-    column->addLayout(m_legend);
-    column->addWidget(m_view, 1);
-    m_states = new StateView(content);
-    m_states->showLoading({});
-    connect(m_states, &StateView::retryRequested, this, &KeyChart::retryRequested);
-    makeColumn(this)->addWidget(m_states);
+    states().showLoading({});
+    connect(&states(), &StateView::retryRequested, this, &KeyChart::retryRequested);
 }
 
 void KeyChart::setSeries(const KeySeries& series) {
@@ -213,12 +166,12 @@ void KeyChart::setSeries(const KeySeries& series) {
 
 void KeyChart::showNoRate(const QString& why) {
     m_series.reset();
-    m_states->showEmpty(theme::icon("chart"), {}, why);
+    states().showEmpty(theme::icon("chart"), {}, why);
 }
 
 void KeyChart::showFailure(const Failure& failure) {
     m_series.reset();
-    m_states->showFailure({}, failure);
+    states().showFailure({}, failure);
 }
 
 void KeyChart::redraw() {
@@ -227,33 +180,19 @@ void KeyChart::redraw() {
     }
     if (std::ranges::none_of(m_series->buckets,
                              [](const KeyBucket& bucket) { return bucket.counts.has_value(); })) {
-        m_states->showEmpty(theme::icon("chart"), {}, "Nothing was recorded in this period.");
+        states().showEmpty(theme::icon("chart"), {}, "Nothing was recorded in this period.");
         return;
     }
     const bool isRate = m_kind == Kind::HitRate;
     showTotals();
 
-    QChart* chart = m_view->chart();
-    chart->removeAllSeries();
-    qDeleteAll(chart->axes());
     double highest = 0;
     Plots plots = isRate ? plotRate(*m_series, highest) : plotCounts(*m_series, measuresOf(m_kind), highest);
     plots.push_back(makeGapHatching(*m_series, roundTop(highest)));
     auto* values = new QValueAxis;
     values->setTickCount(3);
     values->setLabelFormat(isRate ? "%.0f%" : "%.0f");
-    styleAxis(values, true);
-    QAbstractAxis* times = makeTimeAxis();
-    chart->addAxis(values, Qt::AlignLeft);
-    chart->addAxis(times, Qt::AlignBottom);
-    for (QAbstractSeries* plot : plots) {
-        chart->addSeries(plot);
-        plot->attachAxis(times);
-        plot->attachAxis(values);
-    }
-    values->setRange(0, roundTop(highest));
-    times->setRange(-0.5, static_cast<double>(m_series->buckets.size()) - 0.5);
-    m_states->showContent();
+    plot(plots, makeTimeAxis(), values, roundTop(highest));
 }
 
 QAbstractAxis* KeyChart::makeTimeAxis() const {
@@ -269,34 +208,28 @@ QAbstractAxis* KeyChart::makeTimeAxis() const {
             toDateTime(buckets[position].period.from, m_zone).toString(spansDays ? "d MMM" : "HH:mm"),
             static_cast<double>(position));
     }
-    styleAxis(axis, false);
     return axis;
 }
 
 void KeyChart::showTotals() {
-    clearLayout(m_legend);
+    clearLayout(legend());
     QStringList said;
     if (m_kind == Kind::HitRate) {
         const auto rate = m_series->total.hitRate();
         said.append(rate ? percentText(*rate) + " of requests were repeats, not run again"
                          : "No hits or misses");
-        m_legend->addWidget(makeElidedLabel(said.last(), TextStyle::Muted), 1);
+        legend()->addWidget(makeElidedLabel(said.last(), TextStyle::Muted), 1);
     }
     for (const Measure& measure : measuresOf(m_kind)) {
         said.append(measure.text(m_series->total));
-        auto* swatch = new QLabel;
-        QPixmap square(theme::gap, theme::gap);
-        square.fill(measure.color());
-        swatch->setPixmap(square);
-        m_legend->addWidget(swatch);
-        m_legend->addWidget(makeLabel(said.last(), TextStyle::Muted));
-        m_legend->addSpacing(theme::gap);
+        addToLegend(measure.color(), said.last());
     }
-    m_legend->addStretch();
+    legend()->addStretch();
     setAccessibleName(said.join(", "));
 }
 
-QString KeyChart::describe(const KeyBucket& bucket) const {
+QString KeyChart::describe(std::size_t position) const {
+    const KeyBucket& bucket = m_series->buckets[position];
     QStringList lines{bucketText(bucket.period, m_zone)};
     if (!bucket.counts) {
         return lines.first() + "\nNothing recorded";
@@ -310,67 +243,8 @@ QString KeyChart::describe(const KeyBucket& bucket) const {
     return lines.join(u'\n');
 }
 
-void KeyChart::changeEvent(QEvent* event) {
-    if (event->type() == QEvent::StyleChange) {
-        QMetaObject::invokeMethod(this, &KeyChart::redraw, Qt::QueuedConnection);
-    }
-}
-
-bool KeyChart::eventFilter(QObject* /*watched*/, QEvent* event) {
-    const bool isClick = event->type() == QEvent::MouseButtonRelease;
-    if (!m_series || (!isClick && event->type() != QEvent::MouseMove)) {
-        return event->type() == QEvent::ToolTip;
-    }
-    const auto* mouse = static_cast<QMouseEvent*>(event);
-    pointAt(std::lround(m_view->chart()->mapToValue(mouse->position()).x()));
-    if (isClick && mouse->button() == Qt::LeftButton) {
-        choose();
-    }
-    return true;
-}
-
-void KeyChart::keyPressEvent(QKeyEvent* event) {
-    const long last = m_series ? std::ssize(m_series->buckets) - 1 : 0;
-    switch (event->key()) {
-    case Qt::Key_Left:
-        pointAt(m_pointed ? std::max(*m_pointed - 1, 0L) : last);
-        break;
-    case Qt::Key_Right:
-        pointAt(std::min(m_pointed.value_or(last) + 1, last));
-        break;
-    case Qt::Key_Return:
-    case Qt::Key_Enter:
-        choose();
-        break;
-    default:
-        QWidget::keyPressEvent(event);
-    }
-}
-
-const KeyBucket* KeyChart::pointedBucket() const {
-    const bool isThere =
-        m_series && m_pointed && *m_pointed >= 0 && *m_pointed < std::ssize(m_series->buckets);
-    return isThere ? &m_series->buckets[static_cast<std::size_t>(*m_pointed)] : nullptr;
-}
-
-void KeyChart::pointAt(long position) {
-    m_pointed = position;
-    const KeyBucket* bucket = pointedBucket();
-    m_view->viewport()->setCursor(bucket && bucket->counts ? Qt::PointingHandCursor : Qt::ArrowCursor);
-    if (!bucket) {
-        m_pointed.reset();
-        QToolTip::hideText();
-        return;
-    }
-    const QPoint foot = m_view->chart()->mapToPosition({static_cast<double>(position), 0}).toPoint();
-    setAccessibleDescription(describe(*bucket));
-    QToolTip::showText(m_view->mapToGlobal(foot), plainToolTip(accessibleDescription()), m_view->viewport());
-}
-
-void KeyChart::choose() {
-    if (const KeyBucket* bucket = pointedBucket(); bucket && bucket->counts) {
-        emit periodChosen(Period(bucket->period));
-    }
+void KeyChart::open(std::size_t position) {
+    emit periodChosen(Period(m_series->buckets[position].period));
 }
 
 } // namespace chargeonce

@@ -2,18 +2,9 @@
 
 #include "models/core/failure.h"
 #include "models/keys/key_counts.h"
-
-#include <QWidget>
-
-class QChartView;
-class QHBoxLayout;
-class QChart;
-class QAbstractSeries;
-class QAbstractAxis;
+#include "ui/charts/bucket_chart.h"
 
 namespace chargeonce {
-
-class StateView;
 
 /// A stretch of time up to now, and how finely it is charted.
 struct ChartSpan {
@@ -28,7 +19,7 @@ constexpr auto chartSpans = std::to_array<ChartSpan>(
     {{"Last 24 hours", 1h, 24}, {"Last hour", 2min, 30}, {"Last 7 days", 6h, 28}, {"Last 30 days", 24h, 30}});
 
 /// Key traffic over time, under a line of totals. A stretch with nothing recorded is a gap, never a zero.
-class KeyChart : public QWidget {
+class KeyChart : public BucketChart {
     Q_OBJECT
 
 public:
@@ -45,27 +36,20 @@ signals:
     /// A bucket with counts was clicked, or chosen with the arrow keys and Enter.
     void periodChosen(const chargeonce::Period& period);
 
-protected:
-    void changeEvent(QEvent* event) override;
-    void keyPressEvent(QKeyEvent* event) override;
-    bool eventFilter(QObject* watched, QEvent* event) override;
-
 private:
-    void redraw();
+    long bucketCount() const override { return m_series ? std::ssize(m_series->buckets) : 0; }
+    QString describe(std::size_t position) const override;
+    bool canOpen(std::size_t position) const override {
+        return m_series->buckets[position].counts.has_value();
+    }
+    void open(std::size_t position) override;
+    void redraw() override;
     void showTotals();
-    const KeyBucket* pointedBucket() const;
-    void pointAt(long position);
-    void choose();
     QAbstractAxis* makeTimeAxis() const;
-    QString describe(const KeyBucket& bucket) const;
 
     Kind m_kind;
     QTimeZone m_zone;
     std::optional<KeySeries> m_series;
-    std::optional<long> m_pointed;
-    QHBoxLayout* m_legend;
-    QChartView* m_view;
-    StateView* m_states;
 };
 
 /// "2 min from 4 Jan, 03:18".

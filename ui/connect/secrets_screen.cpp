@@ -46,6 +46,12 @@ QWidget* SecretsScreen::makeForm() {
     column->addWidget(labelled(m_password));
     m_password->parentWidget()->setHidden(m_setup.profile.shopUrl.dialect == Dialect::Sqlite);
     column->addWidget(makeParagraph(whereSecretsGo(), TextStyle::Caption));
+    column->addWidget(m_withoutKey, 0, Qt::AlignLeft);
+    connect(m_withoutKey, &QPushButton::clicked, this, [this] {
+        // Nothing is stored, so a key that the keychain holds stays there.
+        m_setup.credentials = {.databasePassword = passwordIn(m_password)};
+        check(false);
+    });
     return form;
 }
 

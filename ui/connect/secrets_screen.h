@@ -35,6 +35,8 @@ private:
     QLineEdit* m_password =
         makeSecretField("Database password", "unlockPassword", "Empty if the login has none");
     QPushButton* m_open = makeButton("Open the shop", "unlockOpen", ButtonKind::Primary);
+    QPushButton* m_withoutKey = makeButton("Open without a key, to reconcile a dashboard export",
+                                           "unlockWithoutKey", ButtonKind::Quiet);
     Banner* m_state = new Banner("unlockState");
     QWidget* m_form;
     bool m_hasKeychainFailed = false;

@@ -2,6 +2,8 @@
 
 #include "ui/theme/icons.h"
 
+#include <QCheckBox>
+
 namespace chargeonce {
 
 SourcesStep::SourcesStep(ConnectDraft& draft)
@@ -74,9 +76,36 @@ Card* SourcesStep::makePaystackCard() {
     buttons->addWidget(test);
     buttons->addStretch();
     buttons->addWidget(toggle);
+    card->body()->addWidget(makeKeylessChoice());
+    connect(m_hasNoKey, &QCheckBox::toggled, test, &QWidget::setDisabled);
     card->body()->addWidget(m_paystack.result);
     card->body()->addStretch();
     return card;
+}
+
+QWidget* SourcesStep::makeKeylessChoice() {
+    m_hasNoKey = new QCheckBox("I have no key, only exports from the dashboard");
+    m_hasNoKey->setObjectName("hasNoKey");
+    m_keylessMode->addItem("Live mode", codeOf(Mode::Live));
+    m_keylessMode->addItem("Test mode", codeOf(Mode::Test));
+    QWidget* mode = labelled(m_keylessMode);
+    auto* choice = new QWidget;
+    QVBoxLayout* column = makeColumn(choice, theme::wideGap);
+    column->addWidget(m_hasNoKey);
+    column->addWidget(mode);
+    mode->hide();
+    connect(m_hasNoKey, &QCheckBox::toggled, this, [this, mode](bool hasNoKey) {
+        m_key->clear();
+        m_key->setDisabled(hasNoKey);
+        mode->setVisible(hasNoKey && draft().isNew);
+        m_paystack.job.abandon();
+        m_paystack.result->showMessage(Tone::Info, {},
+                                       "Reconcile will work from a file. Alerts, lookup, repairs, refunds "
+                                       "and settlements need a key, which you can add later.");
+        m_paystack.result->setVisible(hasNoKey);
+        settle(m_paystack, false);
+    });
+    return choice;
 }
 
 void SourcesStep::watch(QLineEdit* field, Check& check) {
@@ -135,7 +164,8 @@ void SourcesStep::testDatabase() {
 
 void SourcesStep::takePaystackSettings() {
     Setup& setup = draft().setup;
-    const Mode mode = modeOfKey(keyIn(m_key));
+    const Mode mode = m_hasNoKey->isChecked() ? *fromCode<Mode>(m_keylessMode->currentData().toString())
+                                              : modeOfKey(keyIn(m_key));
     // A saved profile keeps its mode, so that test and live data never share a workspace.
     if (draft().isNew && mode != setup.profile.paystack.mode) {
         setup.profile.paystack.mode = mode;
@@ -171,7 +201,10 @@ void SourcesStep::submit() {
     if (!m_database.hasPassed) {
         testDatabase();
     }
-    if (!m_paystack.hasPassed) {
+    if (m_hasNoKey->isChecked()) {
+        takePaystackSettings();
+        m_paystack.hasPassed = true;
+    } else if (!m_paystack.hasPassed) {
         testKey();
     }
     m_wantsToContinue = true;

@@ -2,6 +2,8 @@
 
 #include "ui/connect/connect_step.h"
 
+class QCheckBox;
+
 namespace chargeonce {
 
 /// Takes the database's URL and Paystack's key, and tests each by itself.
@@ -25,6 +27,7 @@ private:
     void watch(QLineEdit* field, Check& check);
     /// Moves a password from the URL to its own field, where it is hidden.
     Result<DatabaseUrl> takeUrl();
+    QWidget* makeKeylessChoice();
     void takePaystackSettings();
     void testDatabase();
     void testKey();
@@ -35,6 +38,8 @@ private:
     QLineEdit* m_key = makeSecretField("Secret key", "paystackKey", "sk_test_… or sk_live_…");
     QLineEdit* m_baseUrl = makeField("Base URL", "paystackBaseUrl");
     Badge* m_mode = new Badge;
+    QCheckBox* m_hasNoKey = nullptr;
+    QComboBox* m_keylessMode = makeFormChoice("The exports come from", "keylessMode");
     Check m_database{new Banner("databaseResult")};
     Check m_paystack{new Banner("paystackResult")};
     bool m_wantsToContinue = false;

@@ -29,6 +29,7 @@ public:
 protected:
     enum class Stage {
         Checking, ///< Reading, and free to be cancelled.
+        Choosing, ///< Waiting for something else than the reason.
         Asking,
         Changing,
         Over, ///< Nothing more can be done here.

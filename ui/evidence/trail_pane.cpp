@@ -65,10 +65,15 @@ void TrailPane::render(const Subject& subject, const Trail& trail) {
     if (!subject.remark.isEmpty()) {
         column->addWidget(makeParagraph(subject.remark));
     }
+    if (QWidget* lead = makeLead(trail)) {
+        column->addWidget(lead);
+    }
     for (const Alert& alert : trail.openAlerts) {
-        auto* banner = new Banner;
-        banner->showMessage(toneOf(alert.finding.severity), alert.finding.advice.verdict);
-        column->addWidget(banner);
+        if (subject.showsAlerts) {
+            auto* banner = new Banner;
+            banner->showMessage(toneOf(alert.finding.severity), alert.finding.advice.verdict);
+            column->addWidget(banner);
+        }
     }
     column->addWidget(makeButtons(subject, trail));
     if (subject.marker) {

@@ -17,6 +17,7 @@ public:
         Reference reference;
         QString remark;
         std::optional<Marker> marker;
+        bool showsAlerts = true;
 
         friend bool operator==(const Subject&, const Subject&) = default;
     };
@@ -25,6 +26,12 @@ public:
 
     void showSubject(const Subject& subject);
     void clear();
+
+protected:
+    /// For a pane with something of its own to put under the title. It may give null.
+    virtual QWidget* makeLead(const Trail& /*trail*/) { return nullptr; }
+    /// Has the next read draw the pane again, though the trail is the same.
+    void forgetShown() { m_shown.reset(); }
 
 private:
     void load();

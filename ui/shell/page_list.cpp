@@ -9,6 +9,7 @@
 #include "ui/pages/overview_page.h"
 #include "ui/pages/verify_page.h"
 #include "ui/pages/webhooks_page.h"
+#include "ui/reconcile/reconcile_page.h"
 #include "ui/recovery/recovery_page.h"
 
 namespace chargeonce {
@@ -32,6 +33,7 @@ std::vector<PageEntry> pageList() {
         page<RecoveryPage>("Recovery", "undo"),
         page<KeysPage>("Keys", "key"),
         page<VerifyPage>("Verify", "shield"),
+        page<ReconcilePage>("Reconcile", "chart"),
         page<ChecksPage>("Checks", "flask"),
         page<AuditPage>("Audit", "note"),
     };

@@ -81,6 +81,7 @@ void ShopView::addNotices(QVBoxLayout* column) {
     connect(retry, &QPushButton::clicked, &m_watch, &ShopWatch::refresh);
     connect(close, &QPushButton::clicked, m_trouble, &QWidget::hide);
     m_outage->addButton(retry);
+    retry->setHidden(m_watch.workers().setup().credentials.paystackKey.isEmpty());
     m_trouble->addButton(close);
     for (Banner* notice : {m_outage, m_trouble}) {
         notice->makeEdgeToEdge();
@@ -117,6 +118,12 @@ void ShopView::showStatus() {
     const auto& totals = m_watch.totals();
     m_sidebar->setCount("Alerts", totals && totals->open > 0 ? groupedText(totals->open) : QString());
 
+    if (m_watch.workers().setup().credentials.paystackKey.isEmpty() && !m_watch.health().shop.failure) {
+        m_outage->showMessage(Tone::Info, {},
+                              "No Paystack key: alerts, lookup, refunds and settlements are not checked. "
+                              "Reconcile works from a dashboard export.");
+        return;
+    }
     for (const auto& [name, source] : namedSources(m_watch.health())) {
         if (source.failure) {
             const QString since = source.readAt
