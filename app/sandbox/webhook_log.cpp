@@ -144,7 +144,7 @@ ServerResponse WebhookLog::resend(const QByteArray& body) {
         return paystackError(400, "ids must be a non-empty array of at most 100", "invalid_params");
     }
     QByteArrayList failed;
-    for (const QJsonValue& id : ids) {
+    for (const QJsonValue id : ids) {
         bool isNumber = false;
         const std::size_t position = id.toString().toULongLong(&isNumber, 16);
         if (isNumber && position < m_events.size() && !m_url.isEmpty()) {

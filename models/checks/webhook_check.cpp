@@ -24,16 +24,12 @@ Credentials madeUpCredentials(const Credentials& real) {
             .webhookSecret = real.webhookSecret.isEmpty() ? Secret() : Secret("whsec_" + noise)};
 }
 
-QByteArray eventOf(const QByteArray& data) {
-    return R"({"event":"charge.success","data":)" + data + '}';
-}
-
 /// Compact, so that even a handler that reprints the JSON takes its signature.
 QByteArray underpaidEvent(const FreshCase& found, TransactionId id) {
     QJsonObject data = QJsonDocument::fromJson(found.json).object();
     data["id"] = static_cast<qint64>(id);
     data["amount"] = data["requested_amount"] = static_cast<qint64>(found.charge->credited().minor / 2);
-    return eventOf(QJsonDocument(data).toJson(QJsonDocument::Compact));
+    return paymentEventBody(QJsonDocument(data).toJson(QJsonDocument::Compact));
 }
 
 RepairPlan planCheck(CheckRun& run) {
@@ -246,7 +242,7 @@ private:
     Shop& m_shop;
     const QUrl m_endpoint;
     const RepairPlan m_plan;
-    const QByteArray m_event = eventOf(m_plan.found.json);
+    const QByteArray m_event = paymentEventBody(m_plan.found.json);
     const Duration m_wait = m_run.request.effectWait;
     const TransactionId m_otherId = madeUpId(QRandomGenerator::global()->generate());
     HttpResponse m_forged;

@@ -121,7 +121,7 @@ void addUndelivered(Session& session, const RepairSelection& selection, Selected
         return listUndelivered(session, {selection.period, isEvery ? QString() : selection.eventName},
                                maxRunItems);
     });
-    if (!extract && !(isEvery && extract.error().kind() == FailureKind::Refused)) {
+    if (!extract && (!isEvery || extract.error().kind() != FailureKind::Refused)) {
         throw Failure(extract.error());
     }
     if (!extract) {
