@@ -21,7 +21,11 @@ void settleInterruptedRepairs(Session& session) {
 
 void settleInterruptedRepair(Session& session, const AuditEntry& entry) {
     const bool isRerun = entry.intent.action == fulfillAction;
-    if (!isRerun && entry.intent.action != replayAction) {
+    if (entry.intent.action == resendAction) {
+        session.audit().finish(
+            entry.id, {"unknown", "Cut off. Paystack's record of the event shows the shop's last reply."});
+    }
+    if (!isRerun && entry.intent.action != replayAction && entry.intent.action != workbenchAction) {
         return;
     }
     const Reference reference(entry.intent.subject);

@@ -8,6 +8,8 @@ namespace chargeonce {
 
 constexpr auto fulfillAction = "fulfill";
 constexpr auto replayAction = "replay";
+constexpr auto workbenchAction = "workbench";
+constexpr auto resendAction = "resend_event"; ///< Of an event that is no payment.
 
 /// What a re-run and a replay both start from.
 struct RepairPlan {

@@ -7,7 +7,6 @@
 namespace chargeonce {
 namespace {
 
-constexpr auto resendAction = "resend_event";
 constexpr Duration shortestResendGap = 1s;
 constexpr Duration longestGathering = 2s;
 /// A wait for the rate limit can outlast what was read before it.

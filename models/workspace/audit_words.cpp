@@ -17,6 +17,12 @@ QString actionTitle(const QString& action) {
                                                 {"purge_keys", "Keys purged"},
                                                 {"fulfill", "Fulfillment re-run"},
                                                 {"replay", "Webhook replayed"},
+                                                {"resend_event", "Event replayed"},
+                                                {"workbench", "Test payload sent"},
+                                                {"create_run", "Run created"},
+                                                {"start_run", "Run started"},
+                                                {"pause_run", "Run paused"},
+                                                {"cancel_run", "Run cancelled"},
                                                 {"refund", "Refund requested"}};
     return titles.value(action, codeAsWords(action));
 }
