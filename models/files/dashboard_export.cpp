@@ -77,6 +77,7 @@ public:
             }
             return true;
         });
+        requireWholeLastRow();
         m_cells.requireConsistency();
         describeLimits();
         describeReading();
@@ -118,8 +119,25 @@ private:
         return (date.isEmpty() || date.contains(total)) && std::ranges::any_of(row.cells, isTotal);
     }
 
-    void requireHeadersWidth(const SheetRow& row) const {
+    /// Some programs drop the empty cells that end a row. A last row that alone is short was cut off, perhaps
+    /// inside its amount.
+    void requireWholeLastRow() const {
+        if (m_firstShortRow > 0 && m_firstShortRow == m_lastRow) {
+            throw Failure(
+                FailureKind::Invalid,
+                fill(
+                    "Row %1 ends before the header does, so the file seems to be cut off. Download it again.",
+                    m_lastRow));
+        }
+    }
+
+    void checkWidth(const SheetRow& row) {
         const std::size_t width = m_layout.header.cells.size();
+        m_lastRow = row.number;
+        if (m_layout.sheet.separator != 0 && m_firstShortRow == 0 && row.cells.size() < width &&
+            !m_layout.header.cells.back().text.isEmpty()) {
+            m_firstShortRow = row.number;
+        }
         const auto beyond = std::span(row.cells).subspan(std::min(width, row.cells.size()));
         if (m_layout.sheet.separator != 0 &&
             !std::ranges::all_of(beyond, &QString::isEmpty, &SheetCell::text)) {
@@ -203,7 +221,7 @@ private:
     }
 
     ExportedCharge readRow(const SheetRow& row) {
-        requireHeadersWidth(row);
+        checkWidth(row);
         ExportedCharge read{.row = row.number};
         Charge& charge = read.charge;
         readIdentity(row, read);
@@ -292,6 +310,10 @@ private:
             "Order ids in metadata, subscription plans and card signatures: an export does not hold them."};
         m_withoutFees.remark(limits, m_layout.has(Column::Fees) ? "Fees: the file has none for %1."
                                                                 : "Fees: the file has no such column (%1).");
+        if (!m_layout.has(Column::Requested)) {
+            limits.append("Fees that customers bore: the file has no Requested Amount, so they look like "
+                          "overpayments.");
+        }
         if (!m_summary.hasEmails) {
             limits.append("Possible duplicates among the rows that have no customer's e-mail address.");
         }
@@ -328,6 +350,8 @@ private:
     Tally m_asides;
     Tally m_garbled;
     Tally m_withoutFees;
+    std::int64_t m_lastRow = 0;
+    std::int64_t m_firstShortRow = 0;
     bool m_isCurrencyAssumed = false;
 };
 

@@ -202,6 +202,8 @@ private slots:
         add("has Amount Paid twice", changed(clean, {{"Paystack Fees", "Amount paid"}}));
         add("None of its first 100 rows is a header", "name,age\nexample,3\n");
         add("The file is empty", "");
+        add("Row 3 ends before the header does",
+            "ID,Date,Status,Amount,Fees\n1,2026-07-01,success,500,5\n2,2026-07-01,success,5");
         add("is not a whole XLSX workbook", "PK\x03\x04 and no more");
         add("Row 5 is longer than 1 MB", clean + QString(2'000'000, 'x'));
     }
@@ -217,6 +219,10 @@ private slots:
 
     void readsAWorkbookThatLibreOfficeSaved() {
         QCOMPARE(readFile(CHARGEONCE_SOURCE_DIR "/tests/data/export_libreoffice.xlsx"), cleanResult);
+    }
+
+    void readsAWorkbookThatCountsDaysFrom1904() {
+        QCOMPARE(readFile(CHARGEONCE_SOURCE_DIR "/tests/data/export_1904.xlsx"), cleanResult);
     }
 
     void readsTheFirstSheetOfTransactionsAndNamesTheOthers() {
