@@ -65,7 +65,9 @@ private:
     }
 
     FileRow cellsOf(const ReviewRow& row) const {
-        const auto ofCharge = [&](Money money) { return row.isCharge ? FileValue(money) : FileValue(); };
+        const auto deduction = [&](Money money) {
+            return row.isCharge && !isUnlisted(m_review, money) ? FileValue(money) : FileValue();
+        };
         const auto& remark = row.explanation;
         return {m_format == FileFormat::Xlsx ? labelOf(row.group) : codeOf(row.group),
                 QString(row.isCharge ? "charge" : "order"),
@@ -77,10 +79,10 @@ private:
                 row.customerName,
                 row.amount.currency.code(),
                 row.amount.currency != Currency() ? FileValue(row.amount) : FileValue(),
-                ofCharge(row.fees),
-                ofCharge(row.refunded),
-                ofCharge(row.lostDisputes),
-                ofCharge(row.net),
+                deduction(row.fees),
+                deduction(row.refunded),
+                deduction(row.lostDisputes),
+                row.isCharge ? FileValue(row.net) : FileValue(),
                 row.note,
                 remark ? remark->text : QString(),
                 remark ? remark->by.osUser : QString(),

@@ -40,10 +40,9 @@ SummarySection moneySection(const Reconciliation& review) {
     for (const Measure measure : {Measure::Fees, Measure::Refunds, Measure::LostDisputes}) {
         section.lines.push_back(lineOf(review, "Less " + labelOf(measure).toLower(), [&](const auto& totals) {
             const Money amount = totals.amountOf(measure);
-            // A file does not list these, and a zero would say that there were none.
-            const bool isUnknown =
-                !review.request.file.isEmpty() && !review.notChecked.isEmpty() && amount.minor == 0;
-            return Figures{{}, isUnknown ? FileValue("Not checked") : Money{-amount.minor, amount.currency}};
+            return Figures{{},
+                           isUnlisted(review, amount) ? FileValue("Not checked")
+                                                      : Money{-amount.minor, amount.currency}};
         }));
     }
     section.lines.push_back(lineOf(
@@ -142,6 +141,10 @@ SummarySection signOffSection(const Reconciliation& review) {
 }
 
 } // namespace
+
+bool isUnlisted(const Reconciliation& review, Money deduction) {
+    return !review.request.file.isEmpty() && !review.notChecked.isEmpty() && deduction.minor == 0;
+}
 
 ReviewSummary summarize(const Reconciliation& review) {
     const QString first = dayText(review.period.from, review.zone);

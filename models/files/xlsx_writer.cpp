@@ -98,12 +98,14 @@ lxw_format* XlsxWriter::formatFor(RowLook look, ValueKind kind, bool isRightAlig
     lxw_format*& format = m_formats[{look, kind, isRightAligned}];
     if (format == nullptr) {
         constexpr std::array patterns{"@", "#,##0", "#,##0.00", "yyyy-mm-dd hh:mm:ss", "yyyy-mm-dd"};
+        // "_)" pads on the right. LibreOffice applies a right indent to some cells only.
+        const QByteArray pattern =
+            QByteArray(patterns.at(static_cast<std::size_t>(kind))) + (isRightAligned ? "_)" : "");
         format = workbook_add_format(m_book);
         // Excel shows a long cell of the text format as ####.
-        format_set_num_format(
-            format, look == RowLook::Sentence ? "General" : patterns.at(static_cast<std::size_t>(kind)));
+        format_set_num_format(format, look == RowLook::Sentence ? "General" : pattern.constData());
         format_set_align(format, isRightAligned ? LXW_ALIGN_RIGHT : LXW_ALIGN_LEFT);
-        format_set_indent(format, 1);
+        format_set_indent(format, isRightAligned ? 0 : 1);
         applyLook(format, look);
     }
     return format;
@@ -223,7 +225,7 @@ void XlsxWriter::writeCell(std::uint16_t column, const FileValue& value, RowLook
         lxw_format* format = formatFor(look, ValueKind::Text, isFigure);
         if (look == RowLook::Heading && m_part > 0 && isFigure) {
             format = formatFor(look, ValueKind::Count, true);
-            format_set_indent(format, 2); // Clear of the filter's button.
+            format_set_num_format(format, "@_W_W"); // Clear of the filter's button.
         }
         if (!words.isEmpty() || look != RowLook::Plain) {
             check(worksheet_write_string(sheet, m_row, column, cellText(words).constData(), format));

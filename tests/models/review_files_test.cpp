@@ -80,6 +80,15 @@ private slots:
         QCOMPARE(json["matched"][0]["amount_minor"], 500'000);
     }
 
+    void whatAFileCannotShowIsNoZero() {
+        Reconciliation fromFile = m_review;
+        fromFile.request.file = "july.csv";
+        fromFile.notChecked = {"Refunds and disputes."};
+        const auto sheets = xlsxSheets(written(fromFile, "file.xlsx"), Cancellation::never());
+        QVERIFY(rowsOf(sheets.at(0)).contains("Less refunds||Not checked"));
+        VERIFY_CONTAINS(rowsOf(sheets.at(2)).back(), "|||#");
+    }
+
     void thePdfIsOnePageHoweverMuchThereIsToSay() {
         Reconciliation crowded = m_review;
         for (const char* code : {"GHS", "KES", "USD", "XOF", "ZAR"}) {
