@@ -7,9 +7,11 @@
 
 #include <map>
 
+// NOLINTBEGIN(readability-identifier-naming): libxlsxwriter's names.
 struct lxw_format;
 struct lxw_workbook;
 struct lxw_worksheet;
+// NOLINTEND(readability-identifier-naming)
 
 namespace chargeonce {
 

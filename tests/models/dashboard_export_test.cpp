@@ -11,19 +11,6 @@ using namespace chargeonce::test;
 
 namespace {
 
-const QString header = "Reference,Transaction Date,Customer (email),Amount Paid,Paystack Fees,Transaction ID,"
-                       "Currency,Status\n";
-const QString first =
-    "ref_a,\"Jul 1st, 2026 06:37:34 AM\",a@example.com,5000.00,175.00,4099260516,NGN,success\n";
-const QString second =
-    "ref_b,\"Jul 23rd, 2026 7:01:27 pm\",b@example.com,1234567.89,2000.00,4099260517,NGN,success\n";
-const QString third = "ref_c,\"Jul 2nd, 2026 12:00:05 AM\",c@example.com,19.99,,4099260518,USD,abandoned\n";
-const QString clean = header + first + second + third;
-const QStringList cleanResult{
-    "ref_a 4099260516 success ₦5,000.00 17500 2026-07-01T05:37:34.000Z a@example.com",
-    "ref_b 4099260517 success ₦1,234,567.89 200000 2026-07-23T18:01:27.000Z b@example.com",
-    "ref_c 4099260518 abandoned US$19.99 -1 2026-07-01T23:00:05.000Z c@example.com"};
-
 QString changed(QString text, std::initializer_list<std::pair<const char*, const char*>> changes) {
     for (const auto& [before, after] : changes) {
         if (!text.contains(before)) {
@@ -34,25 +21,40 @@ QString changed(QString text, std::initializer_list<std::pair<const char*, const
     return text;
 }
 
-QString withDates(const char* a, const char* b, const char* c) {
-    return changed(clean, {{"Jul 1st, 2026 06:37:34 AM", a},
-                           {"Jul 23rd, 2026 7:01:27 pm", b},
-                           {"Jul 2nd, 2026 12:00:05 AM", c}});
-}
-
-QString separatedBy(const QString& separator) {
-    return QString(clean).replace(QRegularExpression(",(?! )"), separator);
-}
-
 } // namespace
 
 class DashboardExportTest : public QObject {
     Q_OBJECT
 
+    const QString m_header =
+        "Reference,Transaction Date,Customer (email),Amount Paid,Paystack Fees,Transaction ID,"
+        "Currency,Status\n";
+    const QString m_first =
+        "ref_a,\"Jul 1st, 2026 06:37:34 AM\",a@example.com,5000.00,175.00,4099260516,NGN,success\n";
+    const QString m_second =
+        "ref_b,\"Jul 23rd, 2026 7:01:27 pm\",b@example.com,1234567.89,2000.00,4099260517,NGN,success\n";
+    const QString m_third =
+        "ref_c,\"Jul 2nd, 2026 12:00:05 AM\",c@example.com,19.99,,4099260518,USD,abandoned\n";
+    const QString m_clean = m_header + m_first + m_second + m_third;
+    const QStringList m_cleanResult{
+        "ref_a 4099260516 success ₦5,000.00 17500 2026-07-01T05:37:34.000Z a@example.com",
+        "ref_b 4099260517 success ₦1,234,567.89 200000 2026-07-23T18:01:27.000Z b@example.com",
+        "ref_c 4099260518 abandoned US$19.99 -1 2026-07-01T23:00:05.000Z c@example.com"};
+
     QTemporaryDir m_folder;
     QTimeZone m_lagos{"Africa/Lagos"};
     ExportSummary m_summary;
     std::vector<ExportedCharge> m_read;
+
+    QString withDates(const char* a, const char* b, const char* c) const {
+        return changed(m_clean, {{"Jul 1st, 2026 06:37:34 AM", a},
+                                 {"Jul 23rd, 2026 7:01:27 pm", b},
+                                 {"Jul 2nd, 2026 12:00:05 AM", c}});
+    }
+
+    QString separatedBy(const QString& separator) const {
+        return QString(m_clean).replace(QRegularExpression(",(?! )"), separator);
+    }
 
     QStringList readFile(const QString& path) {
         m_read.clear();
@@ -93,24 +95,25 @@ class DashboardExportTest : public QObject {
 private slots:
     void readsTheFileAsPeopleSaveIt_data() {
         QTest::addColumn<QString>("text");
-        QTest::newRow("clean") << clean;
+        QTest::newRow("clean") << m_clean;
         QTest::newRow("semicolons and decimal commas") << changed(
             separatedBy(";"), {{".00", ",00"}, {"1234567.89", "1.234.567,89"}, {"19.99", "19,99"}});
         QTest::newRow("tabs") << separatedBy("\t");
         QTest::newRow("spaces") << separatedBy(" , ");
-        QTest::newRow("byte-order mark") << QChar::ByteOrderMark + clean;
-        QTest::newRow("Windows line ends") << changed(clean, {{"\n", "\r\n"}});
+        QTest::newRow("byte-order mark") << QChar::ByteOrderMark + m_clean;
+        QTest::newRow("Windows line ends") << changed(m_clean, {{"\n", "\r\n"}});
         QTest::newRow("signs") << changed(
-            clean, {{"5000.00", "\"₦5,000\""}, {"1234567.89", "\"NGN 1,234,567.89\""}, {"19.99", "$19.99"}});
+            m_clean,
+            {{"5000.00", "\"₦5,000\""}, {"1234567.89", "\"NGN 1,234,567.89\""}, {"19.99", "$19.99"}});
         QTest::newRow("thousands settled further down")
             << changed(separatedBy(";"), {{"5000.00", "5.000"},
                                           {"175.00", "175"},
                                           {"1234567.89", "1\u00a0234\u00a0567,89 ₦"},
                                           {"2000.00", "2.000"},
                                           {"19.99", "19,99"}});
-        QTest::newRow("header case") << header.toUpper() + first + second + third;
+        QTest::newRow("header case") << m_header.toUpper() + m_first + m_second + m_third;
         QTest::newRow("title and blank rows")
-            << "sep=,\nTransactions, July\n\n" + header + first + ",,,\n \n" + second + third + "\n";
+            << "sep=,\nTransactions, July\n\n" + m_header + m_first + ",,,\n \n" + m_second + m_third + "\n";
         QTest::newRow("day first") << withDates("01/07/2026 06:37:34", "23/07/2026 19:01:27",
                                                 "2/7/26 0:00:05");
         QTest::newRow("month first") << withDates("7/1/2026 6:37:34 AM", "7/23/2026 7:01:27 PM",
@@ -118,15 +121,16 @@ private slots:
         QTest::newRow("zones") << withDates("2026-07-01T05:37:34.000Z", "Thu, 23 July 2026 20:01:27 GMT+2",
                                             "2026/07/02 00:00:05");
         QTest::newRow("day counts") << withDates("46204.27609", "46226.79267", "46205.00006");
-        QTest::newRow("ids kept as text") << changed(clean, {{"4099260516", "'4099260516"},
-                                                             {"4099260517", "4.099260517E+09"},
-                                                             {"4099260518", "4099260518.0"}});
-        QTest::newRow("statuses") << changed(clean, {{"success", "Successful"}, {"abandoned", "ABANDONED"}});
+        QTest::newRow("ids kept as text") << changed(m_clean, {{"4099260516", "'4099260516"},
+                                                               {"4099260517", "4.099260517E+09"},
+                                                               {"4099260518", "4099260518.0"}});
+        QTest::newRow("statuses") << changed(m_clean,
+                                             {{"success", "Successful"}, {"abandoned", "ABANDONED"}});
     }
 
     void readsTheFileAsPeopleSaveIt() {
         QFETCH(QString, text);
-        QCOMPARE(read(text), cleanResult);
+        QCOMPARE(read(text), m_cleanResult);
         QCOMPARE(m_summary.notes, QStringList());
         VERIFY_CONTAINS(m_summary.notChecked.join(' '), "Refunds");
     }
@@ -134,7 +138,7 @@ private slots:
     void readsUtf16() {
         for (const auto encoding : {QStringConverter::Utf16LE, QStringConverter::Utf16BE}) {
             QCOMPARE(readBytes(QStringEncoder(encoding, QStringConverter::Flag::WriteBom)(separatedBy("\t"))),
-                     cleanResult);
+                     m_cleanResult);
         }
     }
 
@@ -147,10 +151,10 @@ private slots:
     }
 
     void namesEveryRowThatItLeavesOut() {
-        QCOMPARE(
-            read(changed(clean + "\n" + header + second + "Total,,,1239587.88,,,,\nExported on 1 August\n",
-                         {{"\n", "\r\n"}})),
-            cleanResult);
+        QCOMPARE(read(changed(m_clean + "\n" + m_header + m_second +
+                                  "Total,,,1239587.88,,,,\nExported on 1 August\n",
+                              {{"\n", "\r\n"}})),
+                 m_cleanResult);
         QCOMPARE(m_summary.notes,
                  QStringList({"Repeats of an earlier row, counted once: row 7.",
                               "Left out as a total, a heading or a footnote: rows 6, 8, 9."}));
@@ -158,11 +162,11 @@ private slots:
     }
 
     void roundedIdsGiveWayToReferences() {
-        read(QString(clean).replace(QRegularExpression("409926051\\d"), "4.1E+09"));
+        read(QString(m_clean).replace(QRegularExpression("409926051\\d"), "4.1E+09"));
         QCOMPARE(m_read.size(), 3);
         QVERIFY(std::ranges::none_of(m_read, &ExportedCharge::hasId));
         QVERIFY(m_read[0].charge.id != m_read[1].charge.id);
-        QCOMPARE(read(QString(clean).replace(QRegularExpression("409926051\\d"), "4100000000")).size(), 3);
+        QCOMPARE(read(QString(m_clean).replace(QRegularExpression("409926051\\d"), "4100000000")).size(), 3);
     }
 
     void namesTheRowAndTheCause_data() {
@@ -178,34 +182,34 @@ private slots:
         add("Row 3: Transaction Date is \"31/06/2026\", which is not a date",
             withDates("2026-07-01", "31/06/2026", "2026-07-01"));
         add("Row 3: Transaction ID is \"4.1E+09\", which a spreadsheet has rounded",
-            changed(clean, {{"ref_b", ""}, {"4099260517", "4.1E+09"}}));
+            changed(m_clean, {{"ref_b", ""}, {"4099260517", "4.1E+09"}}));
         add("Row 3: Amount Paid is \"1.23E+06\", which a spreadsheet has rounded",
-            changed(clean, {{"1234567.89", "1.23E+06"}}));
+            changed(m_clean, {{"1234567.89", "1.23E+06"}}));
         add("Row 2: Amount Paid is \"5000.005\", which is not an amount",
-            changed(clean, {{"5000.00", "5000.005"}}));
-        add("Row 2: Amount Paid is \"-5000.00\"", changed(clean, {{"5000.00", "-5000.00"}}));
-        add("Row 2: Amount Paid is \"5.005\", which could mean", changed(clean, {{"5000.00", "5.005"}}));
+            changed(m_clean, {{"5000.00", "5000.005"}}));
+        add("Row 2: Amount Paid is \"-5000.00\"", changed(m_clean, {{"5000.00", "-5000.00"}}));
+        add("Row 2: Amount Paid is \"5.005\", which could mean", changed(m_clean, {{"5000.00", "5.005"}}));
         add("Row 2: Amount Paid is \"5.000\", which could mean thousands or decimals",
             "Reference;Date;Amount;Status\na;2026-07-01;5.000;success\n");
-        add("Row 2: Amount Paid is empty", changed(clean, {{"5000.00", ""}}));
+        add("Row 2: Amount Paid is empty", changed(m_clean, {{"5000.00", ""}}));
         add("Row 2: Amount Paid is \"$5\", which is not in the row's currency, NGN",
-            changed(clean, {{"5000.00", "$5"}}));
-        add("Row 2: Status is \"shipped\"", changed(clean, {{"success", "shipped"}}));
-        add("Row 2 has 9 cells and the header has 8", changed(clean, {{"5000.00", "5,000.00"}}));
-        add("Row 3 has a quotation mark", changed(clean, {{"b@example", "\"b@example"}}));
-        add("Row 4: Status is empty", clean.chopped(16));
+            changed(m_clean, {{"5000.00", "$5"}}));
+        add("Row 2: Status is \"shipped\"", changed(m_clean, {{"success", "shipped"}}));
+        add("Row 2 has 9 cells and the header has 8", changed(m_clean, {{"5000.00", "5,000.00"}}));
+        add("Row 3 has a quotation mark", changed(m_clean, {{"b@example", "\"b@example"}}));
+        add("Row 4: Status is empty", m_clean.chopped(16));
         add("Rows 2 and 5 have the same reference, ref_a, but differ",
-            clean + changed(first, {{"5000.00", "5000.01"}}));
+            m_clean + changed(m_first, {{"5000.00", "5000.01"}}));
         add("Rows 2 and 5 have the same transaction id, 4099260516, but differ",
-            clean + changed(first, {{"ref_a", "ref_d"}}));
-        add("The header in row 1 has no column named Status", changed(clean, {{",Status", ",Outcome"}}));
-        add("has Amount Paid twice", changed(clean, {{"Paystack Fees", "Amount paid"}}));
+            m_clean + changed(m_first, {{"ref_a", "ref_d"}}));
+        add("The header in row 1 has no column named Status", changed(m_clean, {{",Status", ",Outcome"}}));
+        add("has Amount Paid twice", changed(m_clean, {{"Paystack Fees", "Amount paid"}}));
         add("None of its first 100 rows is a header", "name,age\nexample,3\n");
         add("The file is empty", "");
         add("Row 3 ends before the header does",
             "ID,Date,Status,Amount,Fees\n1,2026-07-01,success,500,5\n2,2026-07-01,success,5");
         add("is not a whole XLSX workbook", "PK\x03\x04 and no more");
-        add("Row 5 is longer than 1 MB", clean + QString(2'000'000, 'x'));
+        add("Row 5 is longer than 1 MB", m_clean + QString(2'000'000, 'x'));
     }
 
     void namesTheRowAndTheCause() {
@@ -218,11 +222,11 @@ private slots:
     }
 
     void readsAWorkbookThatLibreOfficeSaved() {
-        QCOMPARE(readFile(CHARGEONCE_SOURCE_DIR "/tests/data/export_libreoffice.xlsx"), cleanResult);
+        QCOMPARE(readFile(CHARGEONCE_SOURCE_DIR "/tests/data/export_libreoffice.xlsx"), m_cleanResult);
     }
 
     void readsAWorkbookThatCountsDaysFrom1904() {
-        QCOMPARE(readFile(CHARGEONCE_SOURCE_DIR "/tests/data/export_1904.xlsx"), cleanResult);
+        QCOMPARE(readFile(CHARGEONCE_SOURCE_DIR "/tests/data/export_1904.xlsx"), m_cleanResult);
     }
 
     void readsTheFirstSheetOfTransactionsAndNamesTheOthers() {
@@ -242,7 +246,7 @@ private slots:
     }
 
     void canBeCancelled() {
-        read(clean);
+        read(m_clean);
         std::stop_source stop;
         Cancellation cancellation;
         cancellation.follow(stop.get_token());

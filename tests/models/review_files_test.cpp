@@ -4,6 +4,7 @@
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
 
+#include <QJsonDocument>
 #include <QProcess>
 
 using namespace chargeonce;

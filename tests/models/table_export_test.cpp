@@ -4,6 +4,8 @@
 #include "tests/support/suite.h"
 
 #include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
 
 using namespace chargeonce;
 using namespace chargeonce::test;

@@ -3,6 +3,7 @@
 #include "ui/widgets/banner.h"
 
 #include <QFileDialog>
+#include <QJsonDocument>
 #include <QLineEdit>
 #include <QPushButton>
 
