@@ -2,10 +2,9 @@
 #include "models/paystack/webhook_event.h"
 #include "models/profile/profile_file.h"
 #include "tests/cli/check_results.h"
+#include "tests/cli/node_handler.h"
 #include "tests/cli/served_shop.h"
 #include "tests/support/suite.h"
-
-#include <QTcpServer>
 
 using namespace chargeonce;
 using namespace chargeonce::test;
@@ -103,33 +102,14 @@ private slots:
     void namesTheNodeHandlersFlaw() {
         QFETCH(QString, flaw);
         QFETCH(QString, named);
-        const QString peer = CHARGEONCE_SOURCE_DIR "/../shared/peers/webhook-peer.js";
-        if (!QFile::exists(peer) ||
-            QProcess::execute("node", {"-e", "try { require('express'); require('pg') } "
-                                             "catch { process.exit(1) }"}) != 0) {
-            QSKIP("Needs ../shared/peers/webhook-peer.js, and Node with express and pg on NODE_PATH.");
+        if (!NodeHandler::isAvailable()) {
+            QSKIP(NodeHandler::needs);
         }
         CliShop shop(Dialect::Postgres);
         shop.addSale(1, "pending");
-        QTcpServer free;
-        free.listen(QHostAddress::LocalHost);
-        const QString port = toText(free.serverPort());
-        free.close();
-        QProcessEnvironment variables = environmentWith(shop.secrets);
-        variables.insert("PORT", port);
-        variables.insert("FLAW", flaw);
-        variables.insert("DATABASE_URL", toText(shop.database.url()));
-        variables.insert("PGPASSWORD", shop.database.password().reveal());
-        QProcess node;
-        node.setProcessEnvironment(variables);
-        node.start("node", {peer});
-        const auto stop = qScopeGuard([&] {
-            node.kill();
-            node.waitForFinished();
-        });
-        const QString url = "http://127.0.0.1:" + port;
-        AWAIT(attempt([&] { return HttpClient().send({QUrl(url + "/deliveries")}); }).has_value());
-        const CliResult result = checkWebhook(shop, url + "/webhooks/paystack", {"--wait", "2s"});
+        const NodeHandler handler(shop, flaw);
+        AWAIT(!handler.deliveries().isEmpty());
+        const CliResult result = checkWebhook(shop, handler.endpoint(), {"--wait", "2s"});
         VERIFY_STATUS(result, named.isEmpty() ? 0 : 1);
         QCOMPARE(listed(result, "flaws"), named);
     }
