@@ -93,14 +93,15 @@ void requireConsent(const RefundReport& report, const RefundConsent& consent) {
     }
     if ((report.needsTypedAmount || !consent.typedAmount.isEmpty()) &&
         !report.isItsAmount(consent.typedAmount)) {
-        throw Failure(FailureKind::Refused,
-                      fill("Nothing was sent. Confirm by typing the amount to return, which is %1.", amount));
+        throw Failure(
+            FailureKind::Refused,
+            fill("Nothing was sent. Type the amount to return, %1, to confirm (--confirm-amount).", amount));
     }
     if ((report.needsTypedReference || !consent.typedReference.isEmpty()) &&
         !report.isItsReference(consent.typedReference)) {
-        throw Failure(
-            FailureKind::Refused,
-            fill("Nothing was sent. Confirm by typing the reference again. %1", report.ruling.explanation));
+        throw Failure(FailureKind::Refused,
+                      fill("Nothing was sent. Type the reference again to confirm (--confirm-reference). %1",
+                           report.ruling.explanation));
     }
 }
 

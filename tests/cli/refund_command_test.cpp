@@ -70,7 +70,7 @@ private slots:
             shop.writeProfile(shop.database.url(), false,
                               fill("[workspace]\nurl = \"sqlite://%1.db\"", profile));
             QVERIFY(QFile::copy(shop.profilePath(), profile));
-            const QString reference = charges.at(number % charges.size());
+            const QString& reference = charges.at(number % charges.size());
             processes.push_back(std::make_unique<CliProcess>(
                 QStringList{"--profile", profile} + refund(reference, {"--confirm-reference", reference}),
                 shop.secrets));

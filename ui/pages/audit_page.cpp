@@ -20,7 +20,7 @@ constexpr auto pollInterval = 2s;
 
 class AuditPane : public DetailPane {
 public:
-    explicit AuditPane(QTimeZone zone) : DetailPane("Audit entry", theme::padding), m_zone(std::move(zone)) {}
+    explicit AuditPane(const QTimeZone& zone) : DetailPane("Audit entry", theme::padding), m_zone(zone) {}
 
     void showEntry(const AuditEntry& entry) {
         const std::pair stamp(entry.id, entry.result.has_value());
