@@ -23,6 +23,10 @@ QString actionTitle(const QString& action) {
                                                 {"start_run", "Run started"},
                                                 {"pause_run", "Run paused"},
                                                 {"cancel_run", "Run cancelled"},
+                                                {"explain", "Exception explained"},
+                                                {"tie", "Tied by hand"},
+                                                {"untie", "Tie undone"},
+                                                {"sign_off", "Period signed off"},
                                                 {"refund", "Refund requested"}};
     return titles.value(action, codeAsWords(action));
 }

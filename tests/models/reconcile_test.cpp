@@ -5,6 +5,7 @@
 #include "models/lookup/fresh_case.h"
 #include "models/profile/profile_file.h"
 #include "models/reconcile/review_actions.h"
+#include "models/refund/refund.h"
 #include "models/workspace/install.h"
 #include "tests/support/default_shop.h"
 #include "tests/support/random_trade.h"
@@ -415,7 +416,9 @@ private slots:
                         "already tied to order 1");
         QCOMPARE(failureOf([&] { tieByHand(session, stray, order, " "); }).kind(), FailureKind::Invalid);
 
+        QVERIFY(previewRefund(session, stray.reference).canGoAhead());
         tieByHand(session, stray, order, "Paid from a second address");
+        QVERIFY2(!previewRefund(session, stray.reference).canGoAhead(), "Order 2 needs it now.");
         QCOMPARE(shop.scanned(), "paid_not_fulfilled 500000");
         QCOMPARE(pluck(readFreshCase(session, stray.reference).orders, &Order::id), std::vector{order});
         QCOMPARE(rerunFulfillment(session, stray.reference, "Paid").outcome, RepairOutcome::Fulfilled);
