@@ -96,7 +96,8 @@ void BucketChart::changeEvent(QEvent* event) {
 
 bool BucketChart::eventFilter(QObject* /*watched*/, QEvent* event) {
     const bool isClick = event->type() == QEvent::MouseButtonRelease;
-    if (bucketCount() == 0 || (!isClick && event->type() != QEvent::MouseMove)) {
+    // The type comes first: other events arrive while the subclass is not yet made.
+    if ((!isClick && event->type() != QEvent::MouseMove) || bucketCount() == 0) {
         return event->type() == QEvent::ToolTip;
     }
     const auto* mouse = static_cast<QMouseEvent*>(event);
