@@ -59,7 +59,7 @@ QString DailyChart::describe(std::size_t position) const {
 QAbstractAxis* DailyChart::makeDayAxis() const {
     QCategoryAxis* axis = makeLabelledAxis();
     const std::size_t step = (m_days.size() + 7) / 8;
-    for (std::size_t position = step / 2; position < m_days.size(); position += step) {
+    for (std::size_t position = step / 2; position + step / 2 < m_days.size(); position += step) {
         axis->append(m_days[position].day.toString(m_days.size() > 365 ? "MMM yyyy" : "d MMM"),
                      static_cast<double>(position));
     }
@@ -106,7 +106,8 @@ void DailyChart::redraw() {
     for (const double value : {0.0, top / 2, top}) {
         values->append(shortNumber(value), value);
     }
-    plot({bars, marks}, makeDayAxis(), values, top);
+    // The room above the top line keeps its label whole.
+    plot({bars, marks}, makeDayAxis(), values, top * (1 + markLift));
 }
 
 } // namespace chargeonce
