@@ -62,9 +62,9 @@ void runReconcile(Invocation& call, Report& report) {
             rejectUsage("--out would replace the export that --file names. Choose another name.");
         }
     }
-    const RowFilter filter = call.has("group")
-                                 ? RowFilter{.group = chosen<Group>("group", call.value("group"))}
-                                 : RowFilter{.exceptionsOnly = true};
+    RowFilter filter = call.has("group") ? RowFilter{.group = chosen<Group>("group", call.value("group"))}
+                                         : RowFilter{.exceptionsOnly = true};
+    filter.search = call.value("search");
     const PageRequest page{.limit = call.limit()};
     const Reconciliation reviewed = review(call);
     tellReview(reviewed, reviewed.rows(filter, page), report);
@@ -185,7 +185,8 @@ std::vector<Command> reconcileCommands() {
              {"A period that was not fully checked is refused."},
              runSignOff},
             {"reconcile",
-             "--from DAY [--to DAY] [--file FILE] [--out FILE] [--offline] [--group GROUP] [--limit N]",
+             "--from DAY [--to DAY] [--file FILE] [--out FILE] [--offline] [--group GROUP] [--search TEXT] "
+             "[--limit N]",
              0,
              0,
              "Account for every charge and fulfilled order of a period",
