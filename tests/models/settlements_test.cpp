@@ -68,7 +68,11 @@ private slots:
         account.pay("unpaid", {.status = "abandoned", .age = 9 * day});
         account.paystack.put(with(makeCharge("dollars", {.age = 9 * day}),
                                   [](Charge& charge) { charge.amount.currency = *Currency::parse("USD"); }));
-        account.pay("refunded", {.status = "reversed", .age = 9 * day});
+        account.paystack.put(
+            with(makeCharge("refunded", {.age = 9 * day, .refunded = price}), [](Charge& charge) {
+                charge.feesMinor = fee;
+                charge.refunds.front().createdAt = ago(8 * day);
+            }));
         account.paystack.settle(ago(7 * day), ago(7 * day));
         account.pay("waiting", {.age = 6 * day});
         Settlement pending = account.paystack.settle(ago(5 * day), ago(2 * day), "pending").at(0);

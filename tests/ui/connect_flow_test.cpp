@@ -105,9 +105,9 @@ private slots:
             return names.join(' ');
         };
         visit.drive.fillSources(answersFor(shop));
-        QCOMPARE(tabsFrom("databaseUrl", 8),
+        QCOMPARE(tabsFrom("databaseUrl", 9),
                  "databasePassword testDatabase paystackKey paystackBaseUrl testKey "
-                 "showAdvanced connectCancel connectNext");
+                 "showAdvanced hasNoKey connectCancel connectNext");
         visit.drive.continueToColumns();
         visit.drive.continueToReview();
         QCOMPARE(tabsFrom("status.true", 5),
