@@ -42,7 +42,9 @@ SignOffView::SignOffView(ShopWatch& watch)
     : m_changes(new ListPanel(watch.workers(), changeColumns(), "difference")) {
     auto* record = new QWidget;
     m_record = makeColumn(record, theme::padding, theme::padding);
-    makeColumn(this, 0)->addWidget(makeListAndDetail(m_changes, 720, makeScrollArea(record), 400));
+    QScrollArea* scroll = makeScrollArea(record);
+    scroll->setAccessibleName("The sign-off and its totals");
+    makeColumn(this, 0)->addWidget(makeListAndDetail(m_changes, 720, scroll, 400));
     connect(m_changes->table(), &RecordTable::activated, this, [this](const QModelIndex& index) {
         emit changeOpened(index.siblingAtColumn(0).data().toString().section(' ', -1));
     });
