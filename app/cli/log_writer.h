@@ -4,7 +4,9 @@
 
 #include <QString>
 
+#include <atomic>
 #include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace chargeonce::cli {

@@ -63,7 +63,7 @@ QString logLineOf(const Handled& handled, const QByteArray& method, int status, 
     line.reserve(128);
     const auto add = [&line](std::string_view word) {
         if (!word.empty()) {
-            line.append(QLatin1String(word.data(), std::ssize(word))).append(u' ');
+            line.append(QLatin1String(QByteArrayView(word))).append(u' ');
         }
     };
     add(handled.kind);

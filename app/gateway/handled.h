@@ -19,7 +19,7 @@ using Conclude = std::function<void(Call&, const Handled&)>;
 /// Runs `read`, whose cost grows with the call's body, and hands its result to `next` on the loop. A large
 /// body is read on a worker, so that it keeps no other request waiting.
 template <class Read, class Next>
-void readBody(EventLoop& loop, Call& call, Read read, Next next) {
+void readBody(EventLoop& loop, Call& call, const Read& read, const Next& next) {
     constexpr qsizetype largestOnLoop = 32L * 1024;
     if (call.request().body.size() <= largestOnLoop) {
         next(read());

@@ -26,41 +26,59 @@ struct KeyDesk::Link {
 KeyDesk::KeyDesk(EventLoop& loop, const Setup& setup)
     : m_loop(loop), m_links(connections, lockLimit,
                             [setup] { return std::make_unique<Link>(Link{makeRequestSession(setup)}); }),
-      m_commands(redisPrefixOf(setup.profile), RedisKeyCommands::Scripts::Loaded) {
+      m_commands(redisPrefixOf(setup.profile), RedisKeyCommands::Script::Loaded) {
     if (!setup.profile.keys.store.isEmpty()) {
         m_pipe.emplace(loop, RedisOptions{.url = setup.profile.keys.store},
-                       pluck(RedisKeyCommands::scripts(), [](const QByteArray& script) {
-                           return RedisCommand{"SCRIPT", "LOAD", script};
-                       }));
+                       std::vector{RedisKeyCommands::loading()});
     }
 }
 
 KeyDesk::~KeyDesk() = default;
 
 void KeyDesk::ask(KeyPassage& passage, EventLoop::Task next) {
-    if (m_pipe && m_pipe->isUp()) {
-        askPipe(passage, std::move(next));
-    } else {
+    if (!m_pipe || !m_pipe->isUp()) {
         m_loop.offload([this, &passage] { askLink(passage); }, std::move(next));
+    } else if (passage.step() == KeyPassage::Step::Find) {
+        find({&passage, std::move(next)});
+    } else {
+        m_changing.push_back({&passage, std::move(next)});
+        if (m_changing.size() == RedisKeyCommands::mostChanges) {
+            sendChanges();
+        } else if (m_changing.size() == 1) {
+            m_loop.post([this] { sendChanges(); });
+        }
     }
 }
 
-void KeyDesk::askPipe(KeyPassage& passage, EventLoop::Task next) {
-    using enum KeyPassage::Step;
-    const KeyRecord& mine = passage.mine();
-    m_pipe->send(passage.step() == Find    ? m_commands.find(mine.id)
-                 : passage.step() == Claim ? m_commands.claim(mine, passage.held())
-                                           : m_commands.finish(mine),
-                 [&passage, then = std::move(next)](const Result<RedisReply>& reply) {
-                     if (!reply) {
-                         passage.storeFailed(reply.error());
-                     } else if (passage.step() == Find) {
-                         passage.found(RedisKeyCommands::readKey(passage.mine().id, *reply));
-                     } else {
-                         passage.changed(reply->number == 1);
-                     }
-                     then();
-                 });
+void KeyDesk::find(Asker asker) {
+    const RedisCommand command = m_commands.find(asker.passage->mine().id);
+    m_pipe->send(command, [waiting = std::move(asker)](const Result<RedisReply>& reply) {
+        KeyPassage& passage = *waiting.passage;
+        reply ? passage.found(RedisKeyCommands::readKey(passage.mine().id, *reply))
+              : passage.storeFailed(reply.error());
+        waiting.next();
+    });
+}
+
+void KeyDesk::sendChanges() {
+    std::vector<Asker> askers = std::exchange(m_changing, {});
+    if (askers.empty() || !m_pipe->isUp()) {
+        std::ranges::for_each(askers, [this](Asker& asker) { ask(*asker.passage, std::move(asker.next)); });
+        return;
+    }
+    const RedisCommand command = m_commands.change(pluck(askers, [](const Asker& asker) {
+        const KeyPassage& passage = *asker.passage;
+        return passage.step() == KeyPassage::Step::Claim
+                   ? RedisKeyCommands::claim(passage.mine(), passage.held())
+                   : RedisKeyCommands::finish(passage.mine());
+    }));
+    m_pipe->send(command, [waiting = std::move(askers)](const Result<RedisReply>& reply) {
+        for (std::size_t index = 0; const auto& [passage, next] : waiting) {
+            reply ? passage->changed(RedisKeyCommands::wasChanged(*reply, index++))
+                  : passage->storeFailed(reply.error());
+            next();
+        }
+    });
 }
 
 void KeyDesk::askLink(KeyPassage& passage) {

@@ -24,12 +24,18 @@ public:
 
 private:
     struct Link;
-    void askPipe(KeyPassage& passage, EventLoop::Task next);
+    struct Asker {
+        KeyPassage* passage;
+        EventLoop::Task next;
+    };
+    void find(Asker asker);
+    void sendChanges();
     void askLink(KeyPassage& passage);
 
     EventLoop& m_loop;
     Pool<Link> m_links;
     RedisKeyCommands m_commands;
+    std::vector<Asker> m_changing; ///< Those of this turn of the loop, which share a command.
     std::optional<RedisPipe> m_pipe;
 };
 

@@ -5,6 +5,8 @@
 namespace chargeonce {
 namespace {
 
+constexpr Duration longestGathering = 1ms;
+
 std::vector<ServerResponse> store(Session& session, const std::vector<AdmittedWebhook>& webhooks) {
     try {
         return storeWebhooks(session, webhooks);
@@ -39,7 +41,7 @@ void WebhookDesk::enqueue(Call& call, Admission admission) {
     const std::scoped_lock lock(m_mutex);
     m_calls.push_back(&call);
     m_webhooks.push_back(std::move(*admission));
-    if (m_calls.size() == 1) {
+    if (m_calls.size() == 1 || m_calls.size() == m_expected) {
         // Behind the other requests that came in this turn of the loop.
         m_loop.post([this] { m_arrived.notify_one(); });
     }
@@ -54,16 +56,20 @@ void WebhookDesk::write(const Setup& setup, const std::stop_token& stop) {
     const std::unique_ptr<Session> session = makeRequestSession(setup);
     std::unique_lock lock(m_mutex);
     while (m_arrived.wait(lock, stop, [this] { return !m_calls.empty(); })) {
+        // Senders that were just answered are about to send again, and can share this commit.
+        m_arrived.wait_for(lock, stop, longestGathering, [this] { return m_calls.size() >= m_expected; });
         std::vector<Call*> calls = std::exchange(m_calls, {});
         const std::vector<AdmittedWebhook> webhooks = std::exchange(m_webhooks, {});
         lock.unlock();
-        m_loop.post([this, waiting = std::move(calls), answers = store(*session, webhooks)] {
+        std::vector<ServerResponse> stored = store(*session, webhooks);
+        m_onStored();
+        lock.lock();
+        m_expected = calls.size() + m_calls.size();
+        m_loop.post([this, waiting = std::move(calls), answers = std::move(stored)] {
             for (std::size_t index = 0; index < waiting.size(); ++index) {
                 answer(*waiting[index], answers[index]);
             }
         });
-        m_onStored();
-        lock.lock();
     }
 }
 

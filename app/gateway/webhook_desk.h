@@ -35,6 +35,7 @@ private:
     std::condition_variable_any m_arrived;
     std::vector<Call*> m_calls;
     std::vector<AdmittedWebhook> m_webhooks; ///< One for each of the calls.
+    std::size_t m_expected = 0;              ///< How many were under way at the last commit.
     std::jthread m_writer;
 };
 

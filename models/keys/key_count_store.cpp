@@ -7,7 +7,8 @@ namespace {
 
 using std::chrono::minutes;
 
-constexpr std::size_t mostRepeatsHeld = 20'000;
+/// Between two flushes. A key that is busy enough to be stored is all but sure to be among the first.
+constexpr std::size_t mostRepeatsHeld = 1'000;
 constexpr std::size_t mostRepeatsStored = 50;
 
 std::int64_t minuteOf(Moment moment) {
@@ -133,9 +134,14 @@ void KeyTally::add(Moment at, const QString& route, const KeyCounts& counts, con
     const std::scoped_lock lock(m_mutex);
     const Minute minute = std::chrono::floor<minutes>(at);
     m_unflushed[{minute, route}] += counts;
-    if (const auto repeats = counts.hits + counts.conflicts;
-        repeats > 0 && !key.isEmpty() && m_repeats.size() < mostRepeatsHeld) {
+    const auto repeats = counts.hits + counts.conflicts;
+    if (repeats == 0 || key.isEmpty()) {
+        return;
+    }
+    if (m_repeats.size() < mostRepeatsHeld) {
         m_repeats[{minute, route, key}] += repeats;
+    } else if (const auto held = m_repeats.find({minute, route, key}); held != m_repeats.end()) {
+        held->second += repeats;
     }
 }
 

@@ -7,58 +7,82 @@
 namespace chargeonce {
 namespace {
 
-constexpr auto preamble = R"(
-local hash, claims, sequence = KEYS[1], KEYS[2], KEYS[3]
-local index = {pending = KEYS[4], completed = KEYS[5], failed = KEYS[6]}
-local function held() return unpack(redis.call('HMGET', hash, 'token', 'state', 'entry')) end
-local function outlive(name, life)
-  if redis.call('PTTL', name) < tonumber(life) then redis.call('PEXPIRE', name, life) end
-end
-local function forget(state, entry)
+// KEYS are the five shared names and then a hash for each change. ARGV has, for each change, its kind, the
+// number of its arguments, and those. The indexes are written once for all, which halves a change's cost.
+// A full server refuses a script only at its first write, so for a claim or a finish that write needs memory.
+constexpr auto changeScript = R"(
+local claims, sequence = KEYS[1], KEYS[2]
+local index = {pending = KEYS[3], completed = KEYS[4], failed = KEYS[5]}
+local claimed, finished, entered = {}, {}, {pending = {}, completed = {}, failed = {}}
+local number, longestLife = nil, 1
+local function add(list, score, entry) list[#list + 1] = score; list[#list + 1] = entry end
+local function forget(hash, held)
   redis.call('DEL', hash)
-  redis.call('ZREM', claims, entry)
-  redis.call('ZREM', index[state], entry)
+  redis.call('ZREM', claims, held[3])
+  redis.call('ZREM', index[held[2]], held[3])
 end
-)";
+local function outlive(name, life)
+  if redis.call('PTTL', name) < life then redis.call('PEXPIRE', name, string.format('%d', life)) end
+end
 
-// A full server refuses a script only at its first write, so that write is one that needs memory.
-constexpr auto claimScript = R"(
-local oldToken, oldState, name, claimedAt, expiresAt, life = unpack(ARGV, 1, 6)
-local token, state, oldEntry = held()
-if token and (token ~= oldToken or state ~= oldState) then return 0 end
-local entry = claimedAt .. string.format('%016d', redis.call('INCR', sequence)) .. name
-if token then forget(state, oldEntry) end
-redis.call('HSET', hash, 'state', 'pending', 'entry', entry, 'expires_at', expiresAt, unpack(ARGV, 7))
-redis.call('ZADD', claims, 0, entry)
-redis.call('ZADD', index.pending, expiresAt, entry)
-for _, written in ipairs({hash, claims, sequence, index.pending}) do outlive(written, life) end
-return 1
-)";
+local change = {}
+function change.claim(hash, held, oldToken, oldState, name, claimedAt, expiresAt, life, ...)
+  if held[1] and (held[1] ~= oldToken or held[2] ~= oldState) then return 0 end
+  number = (number or redis.call('INCRBY', sequence, #KEYS - 5) - (#KEYS - 5)) + 1
+  local entry = claimedAt .. string.format('%016d', number) .. name
+  if held[1] then forget(hash, held) end
+  redis.call('HSET', hash, 'state', 'pending', 'entry', entry, 'expires_at', expiresAt, ...)
+  redis.call('PEXPIRE', hash, life)
+  longestLife = math.max(longestLife, tonumber(life))
+  add(claimed, '0', entry)
+  add(entered.pending, expiresAt, entry)
+  return 1
+end
+function change.finish(hash, held, token, state, expiresAt, ...)
+  if held[1] ~= token or held[2] ~= 'pending' then return 0 end
+  redis.call('HSET', hash, 'state', state, 'expires_at', expiresAt, ...)
+  if state == 'pending' then
+    redis.call('ZADD', index.pending, expiresAt, held[3])
+  else
+    finished[#finished + 1] = held[3]
+    add(entered[state], expiresAt, held[3])
+  end
+  return 1
+end
+function change.release(hash, held, token, state)
+  if held[1] ~= token or held[2] ~= state then return 0 end
+  forget(hash, held)
+  return 1
+end
 
-constexpr auto finishScript = R"(
-local expiresAt = ARGV[4]
-local token, state, entry = held()
-if token ~= ARGV[1] or state ~= 'pending' then return 0 end
-redis.call('HSET', hash, 'state', ARGV[2], unpack(ARGV, 3))
-redis.call('ZREM', index.pending, entry)
-redis.call('ZADD', index[ARGV[2]], expiresAt, entry)
-outlive(index[ARGV[2]], math.max(redis.call('PTTL', hash), 1))
-return 1
-)";
-
-constexpr auto releaseScript = R"(
-local token, state, entry = held()
-if token ~= ARGV[1] or state ~= ARGV[2] then return 0 end
-forget(state, entry)
-return 1
+local results, at = {}, 1
+for item = 6, #KEYS do
+  local hash, last = KEYS[item], at + 1 + ARGV[at + 1]
+  local held = redis.call('HMGET', hash, 'token', 'state', 'entry')
+  results[item - 5] = change[ARGV[at]](hash, held, unpack(ARGV, at + 2, last))
+  at = last + 1
+end
+if #claimed > 0 then
+  redis.call('ZADD', claims, unpack(claimed))
+  outlive(claims, longestLife)
+  outlive(sequence, longestLife)
+end
+if #finished > 0 then redis.call('ZREM', index.pending, unpack(finished)) end
+for state, entries in pairs(entered) do
+  if #entries > 0 then
+    redis.call('ZADD', index[state], unpack(entries))
+    outlive(index[state], math.max(redis.call('PTTL', claims), 1))
+  end
+end
+return results
 )";
 
 constexpr auto purgeScript = R"(
 local purged = 0
-for _, name in pairs(index) do
-  for _, entry in ipairs(redis.call('ZRANGEBYSCORE', name, '-inf', ARGV[1], 'LIMIT', 0, ARGV[2] - purged)) do
-    redis.call('ZREM', name, entry)
-    redis.call('ZREM', claims, entry)
+for index = 3, 5 do
+  for _, entry in ipairs(redis.call('ZRANGEBYSCORE', KEYS[index], '-inf', ARGV[1], 'LIMIT', 0, ARGV[2] - purged)) do
+    redis.call('ZREM', KEYS[index], entry)
+    redis.call('ZREM', KEYS[1], entry)
     purged = purged + 1
   end
 end
@@ -75,13 +99,6 @@ Moment momentOf(QByteArrayView bytes) {
 
 } // namespace
 
-struct RedisKeyCommands::Script {
-    explicit Script(const char* body) : text(QByteArray(preamble) + body) {}
-
-    QByteArray text;
-    QByteArray hash = QCryptographicHash::hash(text, QCryptographicHash::Sha1).toHex();
-};
-
 QByteArray redisNumber(std::int64_t number) {
     return QByteArray::number(number).rightJustified(redisDigits, '0');
 }
@@ -90,13 +107,17 @@ QByteArray redisTime(Moment moment) {
     return redisNumber(moment.time_since_epoch().count());
 }
 
-QByteArrayList RedisKeyCommands::scripts() {
-    return {Script(claimScript).text, Script(finishScript).text, Script(releaseScript).text,
-            Script(purgeScript).text};
+RedisCommand RedisKeyCommands::loading() {
+    return {"SCRIPT", "LOAD", changeScript};
 }
 
-RedisKeyCommands::RedisKeyCommands(QByteArray prefix, Scripts scripts)
-    : m_prefix(std::move(prefix)), m_scripts(scripts), m_sharedNames{claimsIndex(), m_prefix + "sequence"} {
+RedisKeyCommands::RedisKeyCommands(QByteArray prefix, Script script)
+    : m_prefix(std::move(prefix)),
+      m_changing(script == Script::Loaded
+                     ? RedisCommand{"EVALSHA",
+                                    QCryptographicHash::hash(changeScript, QCryptographicHash::Sha1).toHex()}
+                     : RedisCommand{"EVAL", changeScript}),
+      m_sharedNames{claimsIndex(), m_prefix + "sequence"} {
     for (const KeyState state : redisKeyStates) {
         m_sharedNames.append(indexOf(state));
     }
@@ -110,12 +131,21 @@ QByteArray RedisKeyCommands::indexOf(KeyState state) const {
     return m_prefix + bytesOf(state);
 }
 
-RedisCommand RedisKeyCommands::running(const Script& script, const KeyId& id,
-                                       std::initializer_list<QByteArray> arguments) const {
-    const bool isLoaded = m_scripts == Scripts::Loaded;
-    return RedisCommand{isLoaded ? "EVALSHA" : "EVAL", isLoaded ? script.hash : script.text, "6",
-                        hashOf(id)} +
-           m_sharedNames + arguments;
+RedisCommand RedisKeyCommands::change(std::span<const Change> changes) const {
+    RedisCommand command = m_changing;
+    command.append(QByteArray::number(m_sharedNames.size() + std::ssize(changes)));
+    command.append(m_sharedNames);
+    for (const Change& each : changes) {
+        command.append(hashOf(each.id));
+    }
+    for (const Change& each : changes) {
+        command << each.kind << QByteArray::number(each.arguments.size()) << each.arguments;
+    }
+    return command;
+}
+
+bool RedisKeyCommands::wasChanged(const RedisReply& reply, std::size_t index) {
+    return reply.items.at(index).number == 1;
 }
 
 RedisCommand RedisKeyCommands::find(const KeyId& id) const {
@@ -154,43 +184,40 @@ std::optional<KeyRecord> RedisKeyCommands::readKey(const KeyId& id, const RedisR
     return record;
 }
 
-RedisCommand RedisKeyCommands::claim(const KeyRecord& record,
-                                     const std::optional<KeyRecord>& replaced) const {
-    static const Script script(claimScript);
+RedisKeyCommands::Change RedisKeyCommands::claim(const KeyRecord& record,
+                                                 const std::optional<KeyRecord>& replaced) {
     // A life rather than a deadline, so that a server whose clock runs ahead forgets nothing early.
     const auto life = std::chrono::ceil<std::chrono::milliseconds>(record.expiresAt - record.claimedAt);
-    return running(script, record.id,
-                   {replaced ? replaced->token.text().toUtf8() : QByteArray(),
-                    replaced ? bytesOf(replaced->storedState) : QByteArray(), record.id.text().toUtf8(),
-                    redisTime(record.claimedAt), redisTime(record.expiresAt),
-                    QByteArray::number(life.count()), "token", record.token.text().toUtf8(), "fingerprint",
-                    record.fingerprint.toUtf8(), "credentials_hash", record.credentialsHash.toUtf8()});
+    return {"claim",
+            record.id,
+            {replaced ? replaced->token.text().toUtf8() : QByteArray(),
+             replaced ? bytesOf(replaced->storedState) : QByteArray(), record.id.text().toUtf8(),
+             redisTime(record.claimedAt), redisTime(record.expiresAt), QByteArray::number(life.count()),
+             "token", record.token.text().toUtf8(), "fingerprint", record.fingerprint.toUtf8(),
+             "credentials_hash", record.credentialsHash.toUtf8()}};
 }
 
-RedisCommand RedisKeyCommands::finish(const KeyRecord& record) const {
-    static const Script script(finishScript);
-    RedisCommand command = running(script, record.id,
-                                   {record.token.text().toUtf8(), bytesOf(record.storedState), "expires_at",
-                                    redisTime(record.expiresAt), "note", record.note.toUtf8()});
+RedisKeyCommands::Change RedisKeyCommands::finish(const KeyRecord& record) {
+    QByteArrayList arguments{record.token.text().toUtf8(), bytesOf(record.storedState),
+                             redisTime(record.expiresAt), "note", record.note.toUtf8()};
     if (record.finishedAt) {
-        command += {"finished_at", redisTime(*record.finishedAt)};
+        arguments += {"finished_at", redisTime(*record.finishedAt)};
     }
     if (const auto& response = record.response) {
-        command += {"status",  QByteArray::number(response->status),
-                    "headers", packedHeaders(response->headers),
-                    "body",    response->body};
+        arguments += {"status",  QByteArray::number(response->status),
+                      "headers", packedHeaders(response->headers),
+                      "body",    response->body};
     }
-    return command;
+    return {"finish", record.id, arguments};
 }
 
-RedisCommand RedisKeyCommands::release(const KeyRecord& seen) const {
-    static const Script script(releaseScript);
-    return running(script, seen.id, {seen.token.text().toUtf8(), bytesOf(seen.storedState)});
+RedisKeyCommands::Change RedisKeyCommands::release(const KeyRecord& seen) {
+    return {"release", seen.id, {seen.token.text().toUtf8(), bytesOf(seen.storedState)}};
 }
 
 RedisCommand RedisKeyCommands::purge(Moment expiredBy, int limit) const {
-    static const Script script(purgeScript);
-    return running(script, {}, {redisTime(expiredBy), QByteArray::number(limit)});
+    return RedisCommand{"EVAL", purgeScript, QByteArray::number(m_sharedNames.size())} + m_sharedNames +
+           RedisCommand{redisTime(expiredBy), QByteArray::number(limit)};
 }
 
 } // namespace chargeonce

@@ -3,26 +3,38 @@
 #include "models/keys/key_record.h"
 #include "models/keys/redis_link.h"
 
+#include <span>
+
 namespace chargeonce {
 
 /// How our keys lie in Redis, for a connection of any kind. Each key is a hash that Redis expires by itself.
 /// Sorted sets index the keys by claim and by state.
 class RedisKeyCommands {
 public:
-    /// A connection that has loaded `scripts` can name them by their hashes.
-    enum class Scripts { Sent, Loaded };
-    static QByteArrayList scripts();
+    /// A connection that has run `loading` can name the script of changes by its hash.
+    enum class Script { Sent, Loaded };
+    static RedisCommand loading();
 
     /// Every name that they write starts with `prefix`.
-    explicit RedisKeyCommands(QByteArray prefix, Scripts scripts = Scripts::Sent);
+    explicit RedisKeyCommands(QByteArray prefix, Script script = Script::Sent);
 
-    RedisCommand find(const KeyId& id) const;
-    /// These are answered with 1 if they changed the key. `KeyStore` says when they do.
-    RedisCommand claim(const KeyRecord& record, const std::optional<KeyRecord>& replaced) const;
-    RedisCommand finish(const KeyRecord& record) const;
-    RedisCommand release(const KeyRecord& seen) const;
+    /// One compare-and-set, as `KeyStore` describes them.
+    struct Change {
+        QByteArray kind;
+        KeyId id;
+        QByteArrayList arguments;
+    };
+    static Change claim(const KeyRecord& record, const std::optional<KeyRecord>& replaced);
+    static Change finish(const KeyRecord& record);
+    static Change release(const KeyRecord& seen);
+
+    static constexpr std::size_t mostChanges = 64;
+    /// Makes the changes at one instant. None may rest on the result of another of them.
+    RedisCommand change(std::span<const Change> changes) const;
+    static bool wasChanged(const RedisReply& reply, std::size_t index);
+
     RedisCommand purge(Moment expiredBy, int limit) const;
-
+    RedisCommand find(const KeyId& id) const;
     /// Both read the reply to `find`.
     static std::optional<KeyRecord> readKey(const KeyId& id, const RedisReply& reply);
     static QByteArray readEntry(const RedisReply& reply);
@@ -31,13 +43,10 @@ public:
     QByteArray indexOf(KeyState state) const;
 
 private:
-    struct Script;
     QByteArray hashOf(const KeyId& id) const;
-    RedisCommand running(const Script& script, const KeyId& id,
-                         std::initializer_list<QByteArray> arguments) const;
 
     QByteArray m_prefix;
-    Scripts m_scripts;
+    RedisCommand m_changing;
     QByteArrayList m_sharedNames;
 };
 

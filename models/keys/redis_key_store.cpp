@@ -27,16 +27,20 @@ std::optional<KeyRecord> RedisKeyStore::find(const KeyId& id) {
     return RedisKeyCommands::readKey(id, m_link.read(m_commands.find(id)));
 }
 
+bool RedisKeyStore::change(const RedisKeyCommands::Change& one) {
+    return RedisKeyCommands::wasChanged(m_link.change(m_commands.change({&one, 1})), 0);
+}
+
 bool RedisKeyStore::claim(const KeyRecord& record, const std::optional<KeyRecord>& replaced) {
-    return m_link.change(m_commands.claim(record, replaced)).number == 1;
+    return change(RedisKeyCommands::claim(record, replaced));
 }
 
 bool RedisKeyStore::finish(const KeyRecord& record) {
-    return m_link.change(m_commands.finish(record)).number == 1;
+    return change(RedisKeyCommands::finish(record));
 }
 
 bool RedisKeyStore::release(const KeyRecord& seen) {
-    return m_link.change(m_commands.release(seen)).number == 1;
+    return change(RedisKeyCommands::release(seen));
 }
 
 std::int64_t RedisKeyStore::purge(Moment expiredBy, int limit) {

@@ -23,6 +23,7 @@ public:
     std::map<KeyState, std::int64_t> count(Moment now) override;
 
 private:
+    bool change(const RedisKeyCommands::Change& one);
     /// The next stretch of index entries below `before`, newest first; empty at the end.
     QByteArrayList entriesBelow(const QByteArray& before, std::optional<KeyState> state, Moment now);
     QByteArrayList inState(const QByteArrayList& entries, KeyState state);

@@ -32,23 +32,24 @@ using Copies = std::map<QString, std::vector<const Arrival*>>;
 /// Gives the events that are new, and takes their first arrival out of `copies`.
 Stored insertEvents(const Workspace& workspace, Copies& copies, Moment now) {
     Stored inserted;
-    workspace.connection().insertRows(
-        workspace.sql("INSERT INTO @webhook_events (marker_id, name, reference, received_at, "
-                      "times_received, handling, state, tries, outcome, due_at, trying_since)"),
-        pluck(copies,
-              [&](const auto& entry) {
-                  const auto& [event, webhook, handling] = *entry.second.front();
-                  const WorkState state = handling == Handling::Keep ? WorkState::Done : WorkState::Waiting;
-                  return Values{entry.first,   event.name, event.reference,
-                                now,           1,          codeOf(handling),
-                                codeOf(state), 0,          "",
-                                now,           now};
-              }),
-        "ON CONFLICT (marker_id) DO NOTHING RETURNING id, marker_id", [&](const Row& row) {
-            auto& arrivals = copies.at(row.text(1));
-            inserted[row.integer(0)] = arrivals.front();
-            arrivals.erase(arrivals.begin());
-        });
+    insertInto(workspace, "webhook_events",
+               "marker_id, name, reference, received_at, times_received, handling, state, tries, outcome, "
+               "due_at, trying_since",
+               pluck(copies,
+                     [&](const auto& entry) {
+                         const auto& [event, webhook, handling] = *entry.second.front();
+                         const WorkState state =
+                             handling == Handling::Keep ? WorkState::Done : WorkState::Waiting;
+                         return Values{entry.first,   event.name, event.reference,
+                                       now,           1,          codeOf(handling),
+                                       codeOf(state), 0,          "",
+                                       now,           now};
+                     }),
+               "ON CONFLICT (marker_id) DO NOTHING RETURNING id, marker_id", [&](const Row& row) {
+                   auto& arrivals = copies.at(row.text(1));
+                   inserted[row.integer(0)] = arrivals.front();
+                   arrivals.erase(arrivals.begin());
+               });
     std::erase_if(copies, [](const auto& entry) { return entry.second.empty(); });
     return inserted;
 }

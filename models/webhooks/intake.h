@@ -4,6 +4,8 @@
 #include "models/session/session.h"
 #include "models/webhooks/inbox.h"
 
+#include <span>
+
 namespace chargeonce {
 
 /// A webhook with a good signature, which is yet to be stored and so must not be acknowledged.

@@ -114,8 +114,7 @@ void ChargeStore::writeHints(const std::vector<Charge>& charges) {
             rows.push_back({order, charge.id});
         }
     }
-    m_workspace.connection().insertRows(m_workspace.sql("INSERT INTO @named_orders (order_id, charge_id)"),
-                                        rows, "ON CONFLICT DO NOTHING");
+    insertInto(m_workspace, "named_orders", "order_id, charge_id", rows, "ON CONFLICT DO NOTHING");
 }
 
 void ChargeStore::followMatcher() {

@@ -4,17 +4,12 @@
 
 namespace chargeonce {
 
+/// `Connection::insertRows` for a table of ours, whose few column types allow a quicker way.
+void insertInto(const Workspace& workspace, const QString& table, const QString& columns,
+                const std::vector<Values>& rows, const QString& tail = {}, const RowHandler& onRow = {});
+
 /// Inserts the rows, replacing any with the same `key`. `key` and `columns` are comma-separated.
-inline void upsert(const Workspace& workspace, const QString& table, const QString& key,
-                   const QString& columns, const std::vector<Values>& rows) {
-    QStringList assignments;
-    for (const QString& column : columns.split(", ")) {
-        if (!key.split(", ").contains(column)) {
-            assignments.append(fill("%1 = excluded.%1", column));
-        }
-    }
-    workspace.connection().insertRows(workspace.sql(fill("INSERT INTO @%1 (%2)", table, columns)), rows,
-                                      fill("ON CONFLICT (%1) DO UPDATE SET %2", key, assignments.join(", ")));
-}
+void upsert(const Workspace& workspace, const QString& table, const QString& key, const QString& columns,
+            const std::vector<Values>& rows);
 
 } // namespace chargeonce

@@ -60,6 +60,8 @@ private slots:
         QVERIFY(!rig.key("new"));
         QVERIFY(post(gateway.url(), rig.path, "stored").isReplay());
         QCOMPARE(ask(gateway.url(), "GET /page").status, 201);
+        rig.shop.release();
+        QCOMPARE(slow.get().body, "run 2");
     }
 
     void clientsThatNeverFinishAskingGiveWay() {

@@ -67,7 +67,6 @@ public:
     }
     double p99OfOneConnection() { return repeatKeys(1).p99Ms; }
 
-private:
     QByteArray request(std::int64_t key) const {
         const QByteArray number = QByteArray::number(key);
         // Scrambled, as UUIDs are, so that no index is written in order.
@@ -78,6 +77,7 @@ private:
                             m_basket + "]}");
     }
 
+private:
     LoadResult sendNewKeys(Load load) {
         load.request = [this](std::int64_t number) { return request(m_keysSent + number); };
         load.isRight = [this](std::int64_t number, const ServerResponse& response) {
@@ -157,6 +157,13 @@ void benchmark(const KeyCase& input) {
         throw Failure(FailureKind::Invalid, fill("The upstream ran %1 times for %2.", upstream.runs(),
                                                  counted(ours.keysSent(), "key")));
     }
+    const LoadResult bare = runLoad(
+        upstream.url(), {.longest = roundLength,
+                         .request = [&](std::int64_t number) { return ours.request(number); },
+                         .isRight = [](std::int64_t /*number*/,
+                                       const ServerResponse& response) { return response.status == 201; }});
+    report(fill("%1: the trivial upstream alone", input.name),
+           fill("%1/s", qRound(static_cast<double>(bare.answers) / bare.seconds)));
 }
 
 } // namespace

@@ -69,6 +69,7 @@ public:
                                            {"PGPASSWORD", m_shop.database.password().reveal()},
                                            {"PAYSTACK_SECRET_KEY", setup.credentials.paystackKey.reveal()}});
         } else {
+            setup.profile.shopUrl.options["sslmode"] = "disable"; // As the peer's driver has it.
             setup.profile.delivery.statusOnly = !m_delivers;
             setup.profile.delivery.url = m_delivers ? m_warehouse.url() : QUrl();
             m_contestant.emplace(setup);
@@ -79,6 +80,7 @@ public:
     /// From the first webhook until the last order is fulfilled, and delivered if the case says so.
     Score sell(int count) {
         std::vector<QByteArray> requests;
+        requests.reserve(count);
         for (int index = 0; index < count; ++index) {
             requests.push_back(announcing(++m_sold));
         }

@@ -1,6 +1,7 @@
 #include "models/core/collections.h"
 #include "models/fulfillment/gateway_fulfillment.h"
 #include "models/webhooks/inbox.h"
+#include "models/workspace/upsert.h"
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
 
@@ -124,6 +125,27 @@ private slots:
                  "busy payment_reused");
     }
 
+    void rowsThatGoAsArraysKeepEveryCell() {
+        const TestDatabase database(Dialect::Postgres);
+        const Workspace workspace(database.connection());
+        workspace.prepare(Mode::Test);
+        const QStringList texts{"", "NULL", "a\"\\", "{x,y}", " é? "};
+        std::vector<Values> rows;
+        for (std::int64_t id = 0; const QString& text : texts) {
+            rows.push_back(
+                {id, text, std::nullopt, id == 1 ? Value(std::nullopt) : Value(INT64_MIN + id), "same", ""});
+            ++id;
+        }
+        insertInto(workspace, "webhook_returns",
+                   "event_id, reference, dispute_id, amount, status, resolution", rows);
+        const auto stored = database.connection().rows(
+            "SELECT reference, amount FROM chargeonce.webhook_returns ORDER BY event_id", {},
+            [](const Row& row) { return std::pair(row.text(0), row.optionalInteger(1)); });
+        QCOMPARE(toTexts(pluck(stored, [](const auto& row) { return row.first; })), texts);
+        QCOMPARE(stored[0].second, INT64_MIN);
+        QVERIFY(!stored[1].second);
+    }
+
     void copiesInOneCommitCountAsRepeats_data() { addDialectRows({Dialect::Sqlite, Dialect::Postgres}); }
     void copiesInOneCommitCountAsRepeats() {
         QFETCH(Dialect, dialect);
@@ -153,6 +175,7 @@ private slots:
             Inbox inbox{Workspace(*connection)};
             for (int round = 0; round < rounds; ++round) {
                 std::vector<Arrival> arrivals;
+                arrivals.reserve(events);
                 for (int index = 0; index < events; ++index) {
                     arrivals.push_back(
                         arrivalOf((round * events / 2) + (thread % 2 == 0 ? index : events - 1 - index)));

@@ -170,6 +170,24 @@ private slots:
         QCOMPARE(commands.count("cmdstat_") - commands.count("cmdstat_config"), 1);
     }
 
+    void changesThatShareACommandEachHaveTheirOwnResult() {
+        const OwnRedis redis;
+        RedisKeyStore store({.url = redis.url()}, "a:");
+        KeyRecord done = pending("done");
+        QVERIFY(store.claim(done, {}));
+        done.storedState = KeyState::Completed;
+        using Commands = RedisKeyCommands;
+        const std::array changes{Commands::claim(pending("a"), {}), Commands::claim(pending("a"), {}),
+                                 Commands::finish(done), Commands::finish(pending("absent")),
+                                 Commands::claim(pending("b"), {})};
+        QCOMPARE(pluck(redis.run(Commands("a:").change(changes)).items, &RedisReply::number),
+                 (std::vector<std::int64_t>{1, 0, 1, 0, 1}));
+        auto counts = store.count(currentTime());
+        QCOMPARE(counts[KeyState::Pending], 2);
+        QCOMPARE(counts[KeyState::Completed], 1);
+        QCOMPARE(store.list({}, {}, currentTime()).rows.size(), 3U);
+    }
+
     void pagesThroughThousandsOfKeysInRedis() {
         Rig rig("redis");
         constexpr int total = 4500;
