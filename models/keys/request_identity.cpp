@@ -13,7 +13,7 @@ namespace {
 namespace json = simdjson::ondemand;
 
 /// A parser's buffers are several times its largest document, so only a small one is kept.
-constexpr qsizetype largestKeptParser = 64L * 1024;
+constexpr qsizetype largestKeptParser = 32L * 1024;
 
 /// With its length in front, no part can be mistaken for the start or the end of another.
 std::string frameOf(char tag, std::size_t length) {
