@@ -77,7 +77,7 @@ public:
     /// Adds an open order and its paid charge, and gives the webhook that announces it.
     QByteArray sell(int id);
     /// "@name" stands for a workspace table.
-    QString cell(const QString& sql) const;
+    QString cell(const QString& sql) const; // NOLINT(bugprone-derived-method-shadowing-base-method)
     QString statusOf(int id) const { return cell(fill("SELECT status FROM orders WHERE id = %1", id)); }
     bool isIdle() const;
 };
