@@ -28,8 +28,10 @@ QJsonObject rowJson(const ReviewRow& row) {
         row.amount);
 }
 
-void printTotals(const CurrencyTotals& totals, Printout& text) {
-    const auto less = [](Money amount) { return toText(Money{-amount.minor, amount.currency}); };
+void printTotals(const Reconciliation& review, const CurrencyTotals& totals, Printout& text) {
+    const auto less = [&](Money amount) {
+        return review.isUnlisted(amount) ? "not checked" : toText(Money{-amount.minor, amount.currency});
+    };
     std::vector<QStringList> rows{
         {labelOf(Measure::FulfilledOrders), groupedText(totals.fulfilledOrders), toText(totals.fulfilled)}};
     for (const BridgeStep& step : totals.bridge) {
@@ -90,7 +92,7 @@ void tellReview(const Reconciliation& review, const Page<ReviewRow>& rows, Repor
     text.line(fill("%1 to %2: %3", dayText(review.period.from, review.zone),
                    dayText(review.period.to - 1us, review.zone), review.verdict()));
     for (const CurrencyTotals& totals : review.totals) {
-        printTotals(totals, text);
+        printTotals(review, totals, text);
     }
     std::vector<QStringList> groups;
     groups.reserve(review.groups.size());

@@ -12,6 +12,17 @@ using enum ValueKind;
 
 constexpr std::int64_t rowsPerReport = 10'000;
 
+constexpr std::size_t noteColumn = 14;
+
+std::vector<FileColumn> rowColumns() {
+    return {{"Group", Text, 22},           {"Record", Text, 7},          {"Paid", Time, 20},
+            {"Reference", Text, 26},       {"Transaction ID", Text, 14}, {"Orders", Text, 12},
+            {"Customer", Text, 30},        {"Name", Text, 22},           {"Currency", Text, 4},
+            {"Amount", Amount, 14},        {"Fees", Amount, 11},         {"Refunded", Amount, 12},
+            {"Lost disputes", Amount, 12}, {"Net", Amount, 14},          {"Note", Text, 70},
+            {"Explanation", Text, 40},     {"Explained by", Text, 14},   {"Explained", Time, 20}};
+}
+
 class ReviewWriter {
 public:
     ReviewWriter(const Reconciliation& review, FileWriter& writer, FileFormat format,
@@ -19,19 +30,27 @@ public:
         : m_review(review), m_writer(writer), m_format(format), m_progress(progress) {}
 
     void addEveryRow() {
-        startRows("Rows");
+        m_writer.startTable("Rows", rowColumns());
         addRows({});
+        // A CSV has no summary to say it in.
+        for (const QString& sentence : m_review.notChecked) {
+            FileRow cells(rowColumns().size());
+            cells[0] = codeOf(Group::NotChecked);
+            cells[1] = QString("note");
+            cells[noteColumn] = sentence;
+            m_writer.addRow(cells);
+        }
     }
 
     void addTables() {
-        startRows("Exceptions");
+        m_writer.startTable("Exceptions", rowColumns());
         addRows({.exceptionsOnly = true});
-        startRows("Matched");
+        m_writer.startTable("Matched", rowColumns());
         addRows({.group = Group::Matched});
         const auto isOther = [](Group group) { return !isException(group) && group != Group::Matched; };
         if (m_format == FileFormat::Json ||
             std::ranges::any_of(m_review.groups, isOther, &GroupTotal::group)) {
-            startRows("Timing and other");
+            m_writer.startTable("Timing and other", rowColumns());
             for (const auto& name : namesOf(Group{})) {
                 if (isOther(name.value)) {
                     addRows({.group = name.value});
@@ -43,30 +62,9 @@ public:
     }
 
 private:
-    void startRows(const QString& title) {
-        m_writer.startTable(title, {{"Group", Text, 22},
-                                    {"Record", Text, 7},
-                                    {"Paid", Time, 20},
-                                    {"Reference", Text, 26},
-                                    {"Transaction ID", Text, 14},
-                                    {"Orders", Text, 12},
-                                    {"Customer", Text, 30},
-                                    {"Name", Text, 22},
-                                    {"Currency", Text, 4},
-                                    {"Amount", Amount, 14},
-                                    {"Fees", Amount, 11},
-                                    {"Refunded", Amount, 12},
-                                    {"Lost disputes", Amount, 12},
-                                    {"Net", Amount, 14},
-                                    {"Note", Text, 70},
-                                    {"Explanation", Text, 40},
-                                    {"Explained by", Text, 14},
-                                    {"Explained", Time, 20}});
-    }
-
     FileRow cellsOf(const ReviewRow& row) const {
         const auto deduction = [&](Money money) {
-            return row.isCharge && !isUnlisted(m_review, money) ? FileValue(money) : FileValue();
+            return row.isCharge && !m_review.isUnlisted(money) ? FileValue(money) : FileValue();
         };
         const auto& remark = row.explanation;
         return {m_format == FileFormat::Xlsx ? labelOf(row.group) : codeOf(row.group),

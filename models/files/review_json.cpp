@@ -36,8 +36,15 @@ QJsonObject moneyJson(const CurrencyTotals& totals) {
             {"fulfilled_minor", whole(totals.fulfilled.minor)}};
 }
 
-QJsonObject totalsJson(const CurrencyTotals& totals) {
+QJsonObject totalsJson(const Reconciliation& review, const CurrencyTotals& totals) {
     QJsonObject json = moneyJson(totals);
+    for (const auto& [name, amount] : {std::pair("fees_minor", totals.fees),
+                                       {"refunds_minor", totals.refunds},
+                                       {"lost_disputes_minor", totals.lostDisputes}}) {
+        if (review.isUnlisted(amount)) {
+            json[name] = QJsonValue();
+        }
+    }
     json["settled_minor"] = minorOrNull(totals.settled);
     json["to_settle_minor"] = minorOrNull(totals.toSettle);
     json["left_over_minor"] = whole(totals.leftOver().minor);
@@ -84,7 +91,7 @@ QJsonObject toJson(const Reconciliation& review) {
             {"verdict", review.verdict()},
             {"sources", arrayOf(review.sources, sourceJson)},
             {"not_checked", QJsonArray::fromStringList(review.notChecked)},
-            {"totals", arrayOf(review.totals, totalsJson)},
+            {"totals", arrayOf(review.totals, std::bind_front(totalsJson, std::cref(review)))},
             {"groups", arrayOf(review.groups, groupJson)},
             {"settlement_coverage", codeOf(review.settlements.coverage)},
             {"sign_off", review.signOff ? signOffJson(*review.signOff) : QJsonValue()}};

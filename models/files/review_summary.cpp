@@ -41,8 +41,8 @@ SummarySection moneySection(const Reconciliation& review) {
         section.lines.push_back(lineOf(review, "Less " + labelOf(measure).toLower(), [&](const auto& totals) {
             const Money amount = totals.amountOf(measure);
             return Figures{{},
-                           isUnlisted(review, amount) ? FileValue("Not checked")
-                                                      : Money{-amount.minor, amount.currency}};
+                           review.isUnlisted(amount) ? FileValue("Not checked")
+                                                     : Money{-amount.minor, amount.currency}};
         }));
     }
     section.lines.push_back(lineOf(
@@ -141,10 +141,6 @@ SummarySection signOffSection(const Reconciliation& review) {
 }
 
 } // namespace
-
-bool isUnlisted(const Reconciliation& review, Money deduction) {
-    return !review.request.file.isEmpty() && !review.notChecked.isEmpty() && deduction.minor == 0;
-}
 
 ReviewSummary summarize(const Reconciliation& review) {
     const QString first = dayText(review.period.from, review.zone);

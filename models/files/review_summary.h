@@ -26,9 +26,6 @@ struct ReviewSummary {
     std::vector<SummarySection> sections;
 };
 
-/// Whether a fee, refund or dispute is zero only because the review's file does not list it.
-bool isUnlisted(const Reconciliation& review, Money deduction);
-
 ReviewSummary summarize(const Reconciliation& review);
 
 /// One A4 page, set smaller where there is much to say.

@@ -76,6 +76,10 @@ void Reconciliation::forEachRow(const RowFilter& filter,
     });
 }
 
+bool Reconciliation::isUnlisted(Money deduction) const {
+    return !request.file.isEmpty() && !notChecked.isEmpty() && deduction.minor == 0;
+}
+
 std::int64_t Reconciliation::exceptionCount() const {
     std::int64_t count = 0;
     for (const GroupTotal& total : groups) {

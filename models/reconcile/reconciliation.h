@@ -109,6 +109,8 @@ struct Reconciliation {
     Page<ReviewRow> rows(const RowFilter& filter, const PageRequest& page) const;
     void forEachRow(const RowFilter& filter, const std::function<void(const ReviewRow&)>& onRow) const;
 
+    /// Whether a zero for fees, refunds or disputes may only mean that the file does not show them.
+    bool isUnlisted(Money deduction) const;
     std::int64_t exceptionCount() const;
     std::int64_t unexplainedCount() const;
     std::int64_t wrongPayoutCount() const;

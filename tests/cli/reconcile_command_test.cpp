@@ -72,6 +72,7 @@ private slots:
         VERIFY_STATUS(result, 0);
         QCOMPARE(result["totals"][0]["gross_minor"].toInt(), price);
         QVERIFY(!result["not_checked"].toArray().isEmpty());
+        QVERIFY(result["totals"][0]["refunds_minor"].isNull());
         QVERIFY(QFile(out).size() > 0);
         VERIFY_STATUS(shop.reconcile({"sign-off", "--file", file.fileName(), "--reason", "Closed", "--yes"}),
                       1);

@@ -164,7 +164,11 @@ private slots:
         installAfter(Reference("unknown"));
         installAfter(reference);
         shop.setup.profile = loadProfile(shop.setup.profile.path);
-        QCOMPARE(Session(shop.setup).audit().list({}, {}).rows.size(), 2);
+        QStringList actions;
+        for (const AuditEntry& entry : Session(shop.setup).audit().list({}, {}).rows) {
+            actions.prepend(entry.intent.action);
+        }
+        QCOMPARE(actions, QStringList({"fulfill", "install", "fulfill", "install"}));
         QCOMPARE(shop.scanned(), "delivery_unconfirmed 500000");
     }
 

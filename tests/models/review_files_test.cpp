@@ -68,7 +68,7 @@ private slots:
     void csvAndJsonAddUpToTheTotal() {
         const QStringList lines =
             rowsOf(csvSheets(written(m_review, "review.csv"), Cancellation::never()).front());
-        QCOMPARE(lines.size(), 3);
+        QCOMPARE(lines.size(), 3 + m_review.notChecked.size());
         VERIFY_CONTAINS(lines.filter("orphan_payment").join(' '), "|'=stray|");
         VERIFY_CONTAINS(lines.filter("matched").join(' '), "|NGN|5000.00|");
 
@@ -88,6 +88,10 @@ private slots:
         const auto sheets = xlsxSheets(written(fromFile, "file.xlsx"), Cancellation::never());
         QVERIFY(rowsOf(sheets.at(0)).contains("Less refunds||Not checked"));
         VERIFY_CONTAINS(rowsOf(sheets.at(2)).back(), "|||#");
+        const QString note =
+            rowsOf(csvSheets(written(fromFile, "file.csv"), Cancellation::never()).front()).back();
+        VERIFY_CONTAINS(note, "not_checked|note|");
+        VERIFY_CONTAINS(note, "|Refunds and disputes.|");
     }
 
     void thePdfIsOnePageHoweverMuchThereIsToSay() {

@@ -56,7 +56,9 @@ Card* makeStatement(const Reconciliation& review, const CurrencyTotals& totals, 
     auto* ledger = new Ledger;
     ledger->add(grossLine(totals, open));
     for (const Measure measure : {Measure::Fees, Measure::Refunds, Measure::LostDisputes}) {
-        ledger->add(lineOf(measure, totals, open));
+        ledger->add(review.isUnlisted(totals.amountOf(measure))
+                        ? Ledger::Line{.label = labelOf(measure), .figure = "Not checked"}
+                        : lineOf(measure, totals, open));
     }
     ledger->addRule();
     Ledger::Line net = lineOf(Measure::Net, totals, open);
