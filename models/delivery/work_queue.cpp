@@ -10,10 +10,11 @@
 
 namespace chargeonce {
 
+constexpr Duration longestPause = 15min;
+
 Duration retryPause(std::int64_t failedAttempts, double jitter) {
-    constexpr Duration longest = 15min;
     const Duration full =
-        std::min<Duration>(1s * (1LL << std::clamp<std::int64_t>(failedAttempts - 1, 0, 20)), longest);
+        std::min<Duration>(1s * (1LL << std::clamp<std::int64_t>(failedAttempts - 1, 0, 20)), longestPause);
     return std::chrono::duration_cast<Duration>(full * (1 - (jitter / 2)));
 }
 
@@ -69,6 +70,17 @@ std::vector<Lease> WorkQueue::claim(int limit, Moment now) {
     writeAttempts(pluck(leases, [](const Lease& lease) { return FinishedAttempt{lease}; }), std::nullopt);
     transaction.commit();
     return leases;
+}
+
+void WorkQueue::recallStrays() {
+    Connection& connection = m_workspace.connection();
+    const Moment now = currentTime();
+    const Moment horizon = now + 2 * longestPause;
+    const QString isStray = fill("state = 'waiting' AND %1 AND due_at > ?", m_condition);
+    if (connection.integer(sql(fill("SELECT 1 FROM @queue WHERE %1 LIMIT 1", isStray)), {horizon})) {
+        connection.execute(sql("UPDATE @queue SET due_at = ?, trying_since = ? WHERE " + isStray),
+                           {now, now, horizon});
+    }
 }
 
 void WorkQueue::renew(const std::vector<Lease>& leases) {

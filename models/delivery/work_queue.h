@@ -45,6 +45,8 @@ public:
     /// Takes up to `limit` of the rows that have been due longest, and records that their attempts began.
     std::vector<Lease> claim(int limit, Moment now = currentTime());
     void renew(const std::vector<Lease>& leases);
+    /// Makes due whatever is set further ahead than any pause reaches, as a wrong clock leaves it.
+    void recallStrays();
     /// Records the results, and gives those that changed their row. A late finisher changes it only to
     /// report success.
     std::vector<FinishedAttempt> finish(const std::vector<FinishedAttempt>& attempts);

@@ -210,7 +210,10 @@ std::map<Reference, std::vector<ReturnNotice>> Inbox::returnsOf(const std::vecto
 }
 
 std::int64_t Inbox::purgeBodies(Moment now) {
-    const QString old = m_workspace.sql("SELECT event_id FROM @webhook_bodies WHERE stored_at < ? LIMIT ?");
+    // An event that is still waiting was acknowledged, and its body is all there is of it.
+    const QString old =
+        m_workspace.sql("SELECT event_id FROM @webhook_bodies WHERE stored_at < ? AND event_id NOT IN "
+                        "(SELECT id FROM @webhook_events WHERE state = 'waiting') LIMIT ?");
     const Values values{now - bodyLife, purgeBatch};
     if (!m_workspace.connection().integer(old, values)) {
         return 0;

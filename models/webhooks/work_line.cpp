@@ -53,6 +53,7 @@ void WorkLine::renewLeases(Session& session) {
     if (!held.empty()) {
         m_job.queue(session).renew(held);
     }
+    m_job.queue(session).recallStrays();
 }
 
 void WorkLine::stopClaiming() {

@@ -109,6 +109,21 @@ private slots:
         QCOMPARE(shop.cell("SELECT state FROM @deliveries"), "done");
         QCOMPARE(shop.cell("SELECT count(*) FROM @webhook_events WHERE state = 'done'"), "2");
     }
+
+    void workFromAGatewayWhoseClockWasAheadIsTakenUp() {
+        ServedShop shop(Dialect::Sqlite);
+        Machine machine;
+        machine.setClockLead(400 * day);
+        shop.endpoint.status = 500;
+        auto gateway = shop.serve();
+        QCOMPARE(gateway->webhook(shop.sell(1)), 200);
+        AWAIT(shop.endpoint.count() >= 1);
+        gateway->kill();
+        machine.setClockLead(0s);
+        shop.endpoint.status = 200;
+        gateway = shop.serve();
+        AWAIT(shop.cell("SELECT state FROM @deliveries") == u"done");
+    }
 };
 
 CHARGEONCE_SUITE(ClockTest)

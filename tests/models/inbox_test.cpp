@@ -135,6 +135,7 @@ private slots:
         const Lease first = queue.claim(1).at(0);
         QVERIFY(queue.claim(1, currentTime() - 1s).empty());
         const Lease second = queue.claim(1, currentTime() + leaseLength).at(0);
+        QCOMPARE(inbox.purgeBodies(currentTime() + 91 * day), 0);
         QVERIFY(queue.finish({{first, {WorkState::Failed}}}).empty());
         QCOMPARE(queue.finish({{second, {WorkState::Done}}}).size(), 1U);
         QCOMPARE(queue.attempts(first.id).size(), 2U);
