@@ -3,6 +3,7 @@
 #include "models/core/collections.h"
 #include "models/core/failure.h"
 #include "models/paystack/reply_parser.h"
+#include "models/paystack/webhook_event.h"
 #include "models/profile/credentials.h"
 
 #include <QJsonDocument>
@@ -42,7 +43,7 @@ RateReport rateReportOf(const HttpResponse& response) {
 }
 
 QString wordsOf(const ErrorReply& error, const Secret& key) {
-    return QString(error.message).replace(key.reveal(), "the key").left(200);
+    return QString(masked(error.message.toUtf8())).replace(key.reveal(), "the key").left(200);
 }
 
 [[noreturn]] void failOn(const HttpResponse& response, const Secret& key) {
