@@ -178,8 +178,9 @@ private slots:
         };
         const QByteArray quoted = search.shop.paystack.key().reveal() + " for AUTH_3132";
         for (const ServerResponse& answer :
-             {ServerResponse{400, {}, R"({"status":false,"message":"Bad header: Bearer )" + quoted + "\"}"},
-              ServerResponse{200, {}, R"({"status":true,"data":[{"id":")" + quoted + "\"}]}"}}) {
+             {paystackError(400, "Bad header: Bearer " + quoted, "bad_request"),
+              ServerResponse{
+                  200, {}, R"({"status":true,"data":[{"id":)" + paystack_json::string(quoted) + "}]}"}}) {
             search.shop.paystack.intercept([answer](const PaystackRequest&) { return answer; });
             QCOMPARE(failEverything(readings + changes), 3);
             // Only the change itself is answered so.
@@ -247,7 +248,7 @@ private slots:
         QCOMPARE(keep(gateway.send("/callback?reference=ref3")), 200);
         shop.addOrder(6, "pending");
         shop.paystack.intercept([key = shop.paystack.key().reveal()](const PaystackRequest&) {
-            return ServerResponse{401, {}, R"({"status":false,"message":"Invalid key )" + key + "\"}"};
+            return paystackError(401, "Invalid key " + key, "invalid_Key");
         });
         QCOMPARE(keep(gateway.checkout(6)), 503);
         AWAIT(shop.cell("SELECT count(DISTINCT queue) FROM chargeonce.attempts WHERE outcome = 'HTTP 500'") ==
