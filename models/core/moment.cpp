@@ -150,7 +150,10 @@ std::optional<Moment> parseMoment(std::string_view text, const QTimeZone& zone) 
     if (!reader.isGood() || !reader.atEnd()) {
         return std::nullopt;
     }
-    return wallClock - (offset ? *offset : offsetAt(wallClock, zone));
+    const Moment moment = wallClock - (offset ? *offset : offsetAt(wallClock, zone));
+    // A time outside these years could not be written out again.
+    constexpr Period writable{sys_days(1y / January / 1), sys_days(10000y / January / 1)};
+    return writable.contains(moment) ? std::optional(moment) : std::nullopt;
 }
 
 std::optional<Moment> parseUtcMoment(std::string_view text) {

@@ -67,7 +67,9 @@ void appendCanonical(std::string& form, json::value value, int depth) {
         return;
     }
     if (type != json::json_type::object && type != json::json_type::array) {
-        appendFramed(form, 't', QByteArrayView(value.raw_json_token()).trimmed());
+        // Only JSON's own white space: with a form feed there, the upstream sees a broken body.
+        const std::string_view token = value.raw_json_token();
+        appendFramed(form, 't', token.substr(0, token.find_last_not_of(" \t\r\n") + 1));
         return;
     }
     if (depth > maxJsonDepth) {

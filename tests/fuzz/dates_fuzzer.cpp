@@ -42,8 +42,9 @@ void check(const QByteArray& input) {
                                   QTimeZone("Africa/Cairo"), QTimeZone("Australia/Lord_Howe")};
     const QTimeZone& zone = zones.at(input.size() % zones.size());
     checkReading(input);
-    require(parseMoment(input.toStdString(), zone).has_value() ==
-            parseUtcMoment(input.toStdString()).has_value());
+    const auto local = parseMoment(input.toStdString(), zone);
+    const auto universal = parseUtcMoment(input.toStdString());
+    require(!local || !universal || std::chrono::abs(*local - *universal) <= 12h);
     // From 2001 to 2065.
     checkRoundTrip(Moment((1'000'000'000 + numberFrom(input, 2'000'000'000)) * 1s), zone);
 }
