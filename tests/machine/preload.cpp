@@ -44,7 +44,7 @@ bool takeRoom(int file, std::size_t size, off_t offset = -1) {
     }
     const off_t growth =
         (offset < 0 ? lseek(file, 0, SEEK_CUR) : offset) + static_cast<off_t>(size) - status.st_size;
-    if (growth <= 0 || (shared->freeBytes -= growth) >= 0) {
+    if (growth <= 0 || shared->freeBytes.fetch_sub(growth) >= growth) {
         return true;
     }
     errno = ENOSPC;
