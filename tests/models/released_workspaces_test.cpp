@@ -6,6 +6,7 @@
 #include "models/replay/run_store.h"
 #include "models/storage/schema.h"
 #include "models/webhooks/inbox.h"
+#include "models/workspace/hand_ties.h"
 #include "models/workspace/install.h"
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
@@ -74,11 +75,11 @@ std::map<QString, std::size_t> readByTheProduct(Session& session) {
         {"keys", count([&](const PageRequest& page) { return listKeys(session, {}, page); })},
         {"webhook_events", count([&](const PageRequest& page) { return Inbox(workspace).list({}, page); })},
         {"sign_offs", storedSignOffs(workspace).size()},
+        {"hand_ties", HandTieStore(workspace).all().size()},
         {"run_items", 0}};
     for (const Charge& charge : charges) {
         counts["refunds"] += charge.refunds.size();
         counts["disputes"] += charge.disputes.size();
-        counts["hand_ties"] += charge.tiedByHand.isEmpty() ? 0 : 1;
     }
     for (const Run& run : RunStore(workspace).list({}).rows) {
         counts["run_items"] += RunStore(workspace).allItems(run.id).size();
