@@ -102,10 +102,12 @@ void playPastSales(Customers& customers, Moment now) {
             visits.push_back(customers.ordinaryVisit(minute + dice.between(0s, 1min)));
         }
     }
+    // Their own dice put them at the same ages in every run, clear of the outage.
+    Dice rareDice(4);
     for (const Rarity& rarity : rarities) {
         for (int time = 0; time < rarity.times; ++time) {
             visits.push_back(
-                {rarity.story, customers.anyone(), now - dice.between(rarity.latest, rarity.earliest)});
+                {rarity.story, customers.anyone(), now - rareDice.between(rarity.latest, rarity.earliest)});
         }
     }
     for (const Example& example : examples) {
