@@ -122,6 +122,9 @@ private slots:
         m_person->click("goAlerts");
         EVENTUALLY(says("<i>ref</i>_again"));
         m_person->click("nextStep");
+        EVENTUALLY(says("<i>ref</i>_again is extra"));
+        m_person->click("close");
+        m_person->click("lookUp");
         EVENTUALLY(visible<QLabel>("lookupVerdict") && says("<b>bold</b>@example.com"));
         m_person->click("goKeys");
         EVENTUALLY(says("Hit rates need the gateway") && says("<i>ref</i>"));

@@ -48,7 +48,9 @@ QWidget* ChecksPage::makeFormColumn() {
         auto* form = new CheckForm(name.value, m_watch.profile());
         connect(form, &CheckForm::submitted, this, &ChecksPage::start);
         m_forms[name.value] = form;
-        m_formStack->addWidget(makeScrollArea(form));
+        QScrollArea* scroll = makeScrollArea(form);
+        scroll->setFocusPolicy(Qt::NoFocus);
+        m_formStack->addWidget(scroll);
     }
     QHBoxLayout* buttons = makeRow();
     buttons->addWidget(m_start);
