@@ -107,7 +107,10 @@ SettlementReview coverageOf(SettlementStore& store, Period period, Mode mode,
         return {.coverage = SettlementCoverage::Denied, .note = "Settlements were not checked. " + denial};
     }
     const auto copied = store.coverage();
-    if (!copied || copied->from > period.from - payoutDateSlack ||
+    // Payouts are daily, so for a period that is not over, a copy from the last day will do.
+    const Moment now = currentTime();
+    const Moment neededTo = period.to <= now ? period.to : now - 24h;
+    if (!copied || copied->from > period.from - payoutDateSlack || copied->to < neededTo ||
         contains(stored, false, &SettlementStore::Stored::hasAllCharges)) {
         return {.note = "Settlements were not checked: this period's have not been copied from Paystack."};
     }

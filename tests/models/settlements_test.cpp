@@ -1,6 +1,7 @@
 #include "models/core/every_row.h"
 #include "models/paystack/reply_parser.h"
 #include "models/paystack/sync.h"
+#include "models/settlements/settlement_store.h"
 #include "models/settlements/settlements.h"
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
@@ -173,6 +174,10 @@ private slots:
         answer("nothing", 200);
         QCOMPARE(account.review().totals.at(0).settled, naira(net));
         QVERIFY(reviewSettlements(session, {ago(30 * day), ago(day)}).isNotChecked());
+        SettlementStore(session.workspace()).setCoverage({ago(40 * day), ago(5 * day)});
+        QVERIFY(!reviewSettlements(session, {ago(10 * day), ago(6 * day)}).isNotChecked());
+        QVERIFY(reviewSettlements(session, account.period).isNotChecked());
+        QVERIFY(reviewSettlements(session, {ago(10 * day), currentTime() + day}).isNotChecked());
 
         account.pay("b", {.age = 6 * day});
         account.paystack.settle(ago(5 * day), ago(5 * day));
