@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
-#include "app/cli/stop_signals.h"
 #include "app/sandbox/demo.h"
+#include "models/core/platform_process.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>
@@ -19,7 +19,7 @@ void runDemo(Invocation& call, Report& /*report*/) {
     for (const QString& code : call.values("trouble")) {
         troubles.push_back(chosen<Trouble>("trouble", code));
     }
-    const StopSignals stopSignals;
+    platform::holdStopSignals();
     Demo demo;
     demo.setProtected(!call.has("no-gateway"));
     QStringList incidents;
@@ -46,7 +46,7 @@ void runDemo(Invocation& call, Report& /*report*/) {
     started.text.line("Ctrl+C stops the demo and removes its files.");
     started.print(call.has("json"));
 
-    stopSignals.wait();
+    platform::awaitStopSignal();
 }
 
 } // namespace chargeonce::cli

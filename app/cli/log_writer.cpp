@@ -1,22 +1,14 @@
 #include "app/cli/log_writer.h"
 
 #include "app/cli/terminal.h"
+#include "models/core/platform_process.h"
 #include "models/core/text.h"
-
-#include <poll.h>
-
-#include <climits>
 
 namespace chargeonce::cli {
 namespace {
 
 constexpr std::size_t mostLinesHeld = 50'000;
 constexpr auto gatheringTime = 10ms;
-
-bool isLogBeingRead() {
-    pollfd errors{fileno(stderr), POLLOUT, 0};
-    return poll(&errors, 1, 0) == 1;
-}
 
 } // namespace
 
@@ -54,8 +46,7 @@ void LogWriter::write(const std::vector<Line>& lines) {
             time = isoText(at).toLatin1() + ' ';
         }
         const QByteArray line = neutralised(text).toUtf8();
-        // A pipe that is ready takes this much without blocking.
-        if (count > 0 && piece.size() + time.size() + line.size() >= PIPE_BUF) {
+        if (count > 0 && piece.size() + time.size() + line.size() >= platform::readyPipeBytes()) {
             send(piece, std::exchange(count, 0));
             piece.resize(0);
         }
@@ -63,7 +54,7 @@ void LogWriter::write(const std::vector<Line>& lines) {
         ++count;
     }
     send(piece, count);
-    if (m_dropped > 0 && isLogBeingRead()) {
+    if (m_dropped > 0 && platform::errorsAreBeingRead()) {
         send(fill("%1 Dropped %2 while the log was not being read.\n", isoText(currentTime()),
                   counted(m_dropped.exchange(0), "line"))
                  .toUtf8(),
@@ -72,7 +63,7 @@ void LogWriter::write(const std::vector<Line>& lines) {
 }
 
 void LogWriter::send(const QByteArray& bytes, std::int64_t lines) {
-    if (isLogBeingRead()) {
+    if (platform::errorsAreBeingRead()) {
         std::fwrite(bytes.constData(), 1, bytes.size(), stderr);
     } else {
         m_dropped += lines;

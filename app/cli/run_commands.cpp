@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
-#include "app/cli/stop_signals.h"
 #include "models/core/collections.h"
+#include "models/core/platform_process.h"
 #include "models/files/file_format.h"
 #include "models/files/table_export.h"
 #include "models/findings/scan.h"
@@ -145,11 +145,11 @@ void tellRun(const Run& run, Invocation& call, Report& report) {
 
 /// Ctrl+C pauses it.
 void carryOutAndTell(RunId id, Invocation& call, Report& report) {
-    const StopSignals stopSignals;
+    platform::holdStopSignals();
     std::stop_source pause;
     std::jthread listener([&](const std::stop_token& closing) {
         while (!closing.stop_requested()) {
-            if (stopSignals.waitFor(100ms)) {
+            if (platform::awaitStopSignal(100ms)) {
                 pause.request_stop();
             }
         }

@@ -1,29 +1,16 @@
 #include "app/cli/commands.h"
 #include "app/cli/log_writer.h"
-#include "app/cli/stop_signals.h"
 #include "app/gateway/gateway.h"
+#include "models/core/platform_process.h"
 #include "models/core/settled_clock.h"
 
-#include <sys/resource.h>
-
 namespace chargeonce::cli {
-namespace {
-
-/// The usual 1,024 are fewer than the gateway's connections need.
-void allowAllDescriptors() {
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-} // namespace
 
 void runServe(Invocation& call, Report& /*report*/) {
     settleClock(printError);
-    const StopSignals stopSignals;
-    std::signal(SIGPIPE, SIG_IGN);
-    allowAllDescriptors();
+    platform::holdStopSignals();
+    platform::ignoreBrokenPipes();
+    platform::allowAllDescriptors();
     LogWriter log;
     const Gateway gateway(call.session().setup(), {.log = [&log](const QString& line) { log.add(line); }});
 
@@ -35,7 +22,7 @@ void runServe(Invocation& call, Report& /*report*/) {
     started.text.line(metrics.isEmpty() ? QString() : fill("Metrics are at %1.", metrics));
     started.print(call.has("json"));
 
-    stopSignals.wait();
+    platform::awaitStopSignal();
     log.add("Stopping, once the requests under way are answered.");
 }
 

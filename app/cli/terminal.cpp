@@ -1,10 +1,9 @@
 #include "app/cli/terminal.h"
 
 #include "models/core/failure.h"
+#include "models/core/platform_process.h"
 
 #include <QRegularExpression>
-
-#include <unistd.h>
 
 #include <cstdio>
 
@@ -93,7 +92,7 @@ void ProgressLine::show(const QString& activity) {
     if (now < m_nextAt) {
         return;
     }
-    m_needsErasing = isatty(STDERR_FILENO) != 0;
+    m_needsErasing = platform::errorsGoToTerminal();
     m_nextAt = now + (m_needsErasing ? 100ms : 5000ms);
     const QByteArray text = neutralised(activity).toUtf8();
     std::fputs(m_needsErasing ? QByteArray(eraseLine + text) : QByteArray(text + '\n'), stderr);

@@ -1,11 +1,12 @@
 #include "app/gateway/upstream_socket.h"
 
+#include "models/core/platform_sockets.h"
+
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/write.hpp>
-#include <fcntl.h>
 
 namespace chargeonce {
 
@@ -72,7 +73,7 @@ struct UpstreamSocket::Streams {
             plain, addresses,
             [this, then = std::move(next)](error_code error, const Tcp::endpoint& /*chosen*/) {
                 if (!error) {
-                    fcntl(plain.native_handle(), F_SETFD, FD_CLOEXEC);
+                    platform::closeOnExec(plain.native_handle());
                     error = plain.set_option(Tcp::no_delay(true), error);
                 }
                 error || !place->tls ? then(error, 0) : shakeHands(then);
@@ -138,8 +139,7 @@ void UpstreamSocket::close() {
 }
 
 bool UpstreamSocket::isQuiet() {
-    char byte = 0;
-    return recv(m_streams->plain.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && errno == EAGAIN;
+    return platform::isQuiet(m_streams->plain.native_handle());
 }
 
 } // namespace chargeonce

@@ -2,8 +2,7 @@
 
 #include "app/http/exchange.h"
 #include "models/core/failure.h"
-
-#include <fcntl.h>
+#include "models/core/platform_sockets.h"
 
 #include <thread>
 
@@ -19,11 +18,6 @@ constexpr auto acceptRetryDelay = 50ms;
 constexpr auto drainPollDelay = 1ms;
 constexpr Duration longestSweep = 250ms;
 
-/// Otherwise a child process would keep the socket open after we close it.
-void closeOnExec(int descriptor) {
-    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-}
-
 } // namespace
 
 ServerResponse internalErrorResponse() {
@@ -37,7 +31,7 @@ public:
         : m_service{loop, std::move(handler), options},
           m_acceptor(loop.context(), {asio::ip::make_address(options.address.toStdString()), options.port}),
           m_port(m_acceptor.local_endpoint().port()) {
-        closeOnExec(m_acceptor.native_handle());
+        platform::closeOnExec(m_acceptor.native_handle());
     }
 
     const HttpService& service() const { return m_service; }
@@ -77,7 +71,7 @@ private:
                 m_service.loop.after(acceptRetryDelay, [self] { self->accept(); });
                 return;
             }
-            closeOnExec(socket.native_handle());
+            platform::closeOnExec(socket.native_handle());
             std::make_shared<Exchange>(std::move(socket), m_service)->start();
             accept();
         });

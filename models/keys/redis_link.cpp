@@ -1,8 +1,8 @@
 #include "models/keys/redis_link.h"
 
+#include "models/core/platform_sockets.h"
+
 #include <hiredis/hiredis.h>
-#include <poll.h>
-#include <sys/socket.h>
 
 #include <array>
 
@@ -12,18 +12,6 @@ namespace {
 constexpr int defaultPort = 6379;
 /// A running server can be reconfigured.
 constexpr Duration checkInterval = 1min;
-
-/// hiredis would write without MSG_NOSIGNAL, and a dropped connection would then end the program.
-bool sendAll(int socket, QByteArrayView bytes) {
-    while (!bytes.isEmpty()) {
-        const ssize_t sent = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-        if (sent < 0 && errno != EINTR) {
-            return false;
-        }
-        bytes = bytes.sliced(std::max<ssize_t>(sent, 0));
-    }
-    return true;
-}
 
 } // namespace
 
@@ -51,8 +39,7 @@ void RedisLink::failWithServerError(const QString& error) {
 
 /// An idle connection has nothing to read, unless the server has closed it.
 bool RedisLink::hasDropped() const {
-    pollfd watched{.fd = m_context->fd, .events = POLLIN};
-    return poll(&watched, 1, 0) != 0;
+    return !platform::isQuiet(m_context->fd);
 }
 
 void RedisLink::connect() {
@@ -114,7 +101,8 @@ std::vector<RedisReply> RedisLink::exchange(const std::vector<RedisCommand>& com
     for (const RedisCommand& command : commands) {
         appendRedisCommand(bytes, command);
     }
-    if (!sendAll(m_context->fd, bytes)) {
+    // With hiredis writing, a dropped connection would end the program.
+    if (!platform::sendAll(m_context->fd, bytes)) {
         fail(ifLost, lost);
     }
     std::vector<RedisReply> replies;
@@ -128,9 +116,9 @@ std::vector<RedisReply> RedisLink::exchange(const std::vector<RedisCommand>& com
             replies.push_back(std::move(**reply));
         } else if (reader.isBroken()) {
             fail(ifLost, "does not speak Redis. Check keys.store in the profile.");
-        } else if (const ssize_t size = recv(m_context->fd, input.data(), input.size(), 0); size > 0) {
-            reader.feed({input.data(), size});
-        } else if (size == 0 || errno != EINTR) {
+        } else if (const auto piece = platform::receiveSome(m_context->fd, input); !piece.isEmpty()) {
+            reader.feed(piece);
+        } else {
             fail(ifLost, lost);
         }
     }

@@ -1,7 +1,5 @@
 #include "models/storage/drivers.h"
 
-#include <poll.h>
-
 namespace chargeonce::storage {
 namespace {
 
@@ -120,15 +118,15 @@ Deadline deadlineAfter(Duration duration) {
     return std::chrono::steady_clock::now() + duration;
 }
 
-short waitForSocket(int socket, short events, Deadline deadline, const Cancellation& cancellation) {
-    constexpr int stopCheckIntervalMs = 25;
+bool waitForSocket(int socket, platform::Readiness wanted, Deadline deadline,
+                   const Cancellation& cancellation) {
+    constexpr Duration stopCheckInterval = 25ms;
     while (!cancellation.isRequested() && std::chrono::steady_clock::now() < deadline) {
-        pollfd watched{.fd = socket, .events = events};
-        if (poll(&watched, 1, stopCheckIntervalMs) > 0) {
-            return watched.revents;
+        if (platform::becomesReady(socket, wanted, stopCheckInterval)) {
+            return true;
         }
     }
-    return 0;
+    return false;
 }
 
 } // namespace chargeonce::storage

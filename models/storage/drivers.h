@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/core/platform_sockets.h"
 #include "models/storage/connection.h"
 
 // What the three drivers share. Nothing outside this folder includes it.
@@ -36,8 +37,9 @@ Duration connectTimeout(const DatabaseUrl& url);
 using Deadline = std::chrono::steady_clock::time_point;
 Deadline deadlineAfter(Duration duration);
 
-/// The `poll` events that came, or none if the deadline passed or a stop was requested first.
-short waitForSocket(int socket, short events, Deadline deadline, const Cancellation& cancellation);
+/// False if the deadline passed, or a stop was requested, first.
+bool waitForSocket(int socket, platform::Readiness wanted, Deadline deadline,
+                   const Cancellation& cancellation);
 
 template <class... Handlers>
 struct Overloaded : Handlers... {

@@ -1,15 +1,12 @@
+#include "models/core/platform_process.h"
 #include "models/storage/drivers.h"
 
 #include <QScopeGuard>
 
 #include <errmsg.h>
-#include <fcntl.h>
 #include <mysql.h>
 #include <mysqld_error.h>
-#include <poll.h>
-#include <sys/socket.h>
 
-#include <csignal>
 #include <mutex>
 #include <ranges>
 
@@ -70,12 +67,12 @@ private:
 template <class Resume>
 void MySqlConnection::complete(int awaited, Duration limit, const Resume& resume) {
     while (awaited != 0) {
-        const auto events = static_cast<short>(((awaited & MYSQL_WAIT_READ) != 0 ? POLLIN : 0) |
-                                               ((awaited & MYSQL_WAIT_WRITE) != 0 ? POLLOUT : 0));
-        if (waitForSocket(mysql_get_socket(m_link), events, deadlineAfter(limit), cancellation()) == 0) {
+        const platform::Readiness wanted{.toRead = (awaited & MYSQL_WAIT_READ) != 0,
+                                         .toWrite = (awaited & MYSQL_WAIT_WRITE) != 0};
+        if (!waitForSocket(mysql_get_socket(m_link), wanted, deadlineAfter(limit), cancellation())) {
             // The call has to unwind before the link can be freed.
             do {
-                shutdown(mysql_get_socket(m_link), SHUT_RDWR);
+                platform::sever(mysql_get_socket(m_link));
             } while (resume(MYSQL_WAIT_TIMEOUT) != 0);
             close();
             cancellation().check();
@@ -90,7 +87,7 @@ void MySqlConnection::open() {
     std::call_once(once, [] {
         mysql_library_init(0, nullptr, nullptr);
         // The library's TLS writes raise it when the server has gone.
-        std::signal(SIGPIPE, SIG_IGN);
+        platform::ignoreBrokenPipes();
     });
     m_link = mysql_init(nullptr);
     auto closeOnFailure = qScopeGuard([this] { close(); });
@@ -154,14 +151,13 @@ void MySqlConnection::logIn() {
         throw tlsNotOffered(url());
     }
     // The TLS handshake leaves the socket blocking, and a blocked read could not be cancelled.
-    const int socket = mysql_get_socket(m_link);
-    fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) | O_NONBLOCK);
+    platform::makeNonBlocking(mysql_get_socket(m_link));
 }
 
 void MySqlConnection::close() {
     if (m_result != nullptr) {
         // Freeing a result reads it to its end, unless there is nothing more to read from.
-        shutdown(mysql_get_socket(m_link), SHUT_RDWR);
+        platform::sever(mysql_get_socket(m_link));
         mysql_free_result(std::exchange(m_result, nullptr));
     }
     mysql_close(std::exchange(m_link, nullptr));

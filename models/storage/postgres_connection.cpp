@@ -2,8 +2,6 @@
 
 #include <QScopeGuard>
 
-#include <poll.h>
-
 namespace chargeonce::storage {
 namespace {
 
@@ -102,7 +100,7 @@ private:
     void send(const QString& sql, const Values& values);
     Result<std::int64_t> receive(const RowHandler& onRow);
     Reply nextReply();
-    void awaitServer(short events);
+    void awaitServer(platform::Readiness wanted);
     Failure failureFrom(const PGresult* reply) const;
 
     PostgresLink m_link{nullptr, &PQfinish};
@@ -131,7 +129,7 @@ std::int64_t PostgresConnection::run(const QString& sql, const Values& values, c
         throw ConnectionLost(url());
     }
     while (PQflush(m_link.get()) == 1) {
-        awaitServer(POLLIN | POLLOUT);
+        awaitServer({.toRead = true, .toWrite = true});
     }
     const Result<std::int64_t> settings = needsSettings ? receive({}) : 0;
     const Result<std::int64_t> changed = receive(onRow);
@@ -183,14 +181,14 @@ Result<std::int64_t> PostgresConnection::receive(const RowHandler& onRow) {
 
 Reply PostgresConnection::nextReply() {
     while (PQisBusy(m_link.get()) != 0) {
-        awaitServer(POLLIN);
+        awaitServer({.toRead = true});
     }
     return {PQgetResult(m_link.get()), &PQclear};
 }
 
-void PostgresConnection::awaitServer(short events) {
-    if (waitForSocket(PQsocket(m_link.get()), events, deadlineAfter(options().silenceLimit),
-                      cancellation()) == 0) {
+void PostgresConnection::awaitServer(platform::Readiness wanted) {
+    if (!waitForSocket(PQsocket(m_link.get()), wanted, deadlineAfter(options().silenceLimit),
+                       cancellation())) {
         stopStatement(m_link.get());
         cancellation().check();
         throw silentServer(url(), options().silenceLimit);

@@ -2,8 +2,6 @@
 
 #include <QRegularExpression>
 
-#include <poll.h>
-
 #include <future>
 
 namespace chargeonce::storage {
@@ -79,8 +77,9 @@ PostgresLink connectToPostgres(const DatabaseUrl& url, const Secret& password,
         if (state == PGRES_POLLING_FAILED) {
             throw loginFailure(link.get(), url, password);
         }
-        const short events = state == PGRES_POLLING_READING ? POLLIN : POLLOUT;
-        if (waitForSocket(PQsocket(link.get()), events, deadline, cancellation) == 0) {
+        const bool isReading = state == PGRES_POLLING_READING;
+        if (!waitForSocket(PQsocket(link.get()), {.toRead = isReading, .toWrite = !isReading}, deadline,
+                           cancellation)) {
             cancellation.check();
             throw silentServer(url, connectTimeout(url));
         }
