@@ -1,0 +1,24 @@
+#pragma once
+
+#include "models/findings/evidence.h"
+#include "models/lookup/current_orders.h"
+#include "models/lookup/search_text.h"
+
+namespace chargeonce {
+
+class Session;
+
+/// An address with more records than this is shared by many people, such as a till's.
+constexpr std::size_t mostCustomerRecords = 2000;
+
+/// What the shop and our copy of Paystack hold for a search.
+struct CustomerRecords {
+    Evidence matches;             ///< What the text itself names.
+    std::vector<Email> customers; ///< Whose those are.
+    std::vector<Email> emails;    ///< Every address of the one customer; none if there are several.
+    Evidence evidence;            ///< All that is theirs.
+};
+
+CustomerRecords readCustomerRecords(Session& session, CurrentOrders& orders, const SearchText& search);
+
+} // namespace chargeonce
