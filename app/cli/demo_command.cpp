@@ -1,18 +1,12 @@
 #include "app/cli/commands.h"
 #include "app/sandbox/demo.h"
 #include "models/core/platform_process.h"
+#include "models/core/shell_word.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>
 
 namespace chargeonce::cli {
-namespace {
-
-QString shellQuoted(QString word) {
-    return '\'' + word.replace('\'', "'\\''") + '\'';
-}
-
-} // namespace
 
 void runDemo(Invocation& call, Report& /*report*/) {
     std::vector<Trouble> troubles;
@@ -37,8 +31,8 @@ void runDemo(Invocation& call, Report& /*report*/) {
     started.text.line("A simulated shop and a simulated Paystack are trading. In another terminal, try:");
     started.text.gap();
     started.text.line("export PAYSTACK_SECRET_KEY=" + key, 2);
-    started.text.line(fill("%1 --profile %2 scan", shellQuoted(QCoreApplication::applicationFilePath()),
-                           shellQuoted(demo.profilePath())),
+    started.text.line(fill("%1 --profile %2 scan", shellWord(QCoreApplication::applicationFilePath()),
+                           shellWord(demo.profilePath())),
                       2);
     started.text.gap();
     started.text.line(fill("The gateway listens on %1.", demo.gatewayUrl().toString()));

@@ -72,7 +72,7 @@ SummarySection settlementSection(const Reconciliation& review) {
     add(SettlementStanding::ToSettle, &SettlementTotal::toSettleCharges, &SettlementTotal::toSettle);
     add(SettlementStanding::Reversed, &SettlementTotal::reversedCharges, &SettlementTotal::reversed);
     const auto payouts = std::ssize(settlements.payouts);
-    const auto faulty = payouts - std::ranges::count_if(settlements.payouts, &Payout::addsUp);
+    const std::int64_t faulty = review.wrongPayoutCount();
     section.sentences.append(
         fill("After fees, and before the refunds that Paystack takes from later payouts. %1 checked, %2 with "
              "a problem.",

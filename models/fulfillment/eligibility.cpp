@@ -30,8 +30,7 @@ const Order* orderLivingOff(const Charge& charge, const Sale& sale, const Ties& 
 
 Eligibility checkAmount(const Charge& charge, const Sale& sale) {
     const Orders open = sale.ordersIn(OrderState::Open);
-    const Orders wanted =
-        filtered(sale.orders, [](const Order* order) { return order->state != OrderState::Cancelled; });
+    const Orders wanted = sale.notCancelled();
     const auto cost = costOf(wanted);
     if (!cost) {
         return {AmountMismatch,

@@ -1,24 +1,12 @@
 #include "models/items/review_lists.h"
 
+#include "models/items/memory_reader.h"
+
 namespace chargeonce {
 namespace {
 
 CellValue unlessEmpty(const QString& text) {
     return text.isEmpty() ? CellValue() : CellValue(text);
-}
-
-/// Pages records that are already in memory, by their position.
-template <class Record, class Describe>
-PageReader readerOf(std::vector<Record> records, const Describe& describe) {
-    return [records = std::move(records), describe](Session& /*session*/, const PageRequest& request) {
-        const std::int64_t from = std::min(request.after ? -request.after->sortKey : 0, std::ssize(records));
-        const std::int64_t to = std::min(from + request.limit, std::ssize(records));
-        Page<Record> page{.rows = {records.begin() + from, records.begin() + to}};
-        if (to < std::ssize(records)) {
-            page.next = PageCursor{-to, 0};
-        }
-        return toRows(std::move(page), std::cref(describe));
-    };
 }
 
 } // namespace
@@ -89,7 +77,7 @@ std::vector<TableColumn> payoutColumns() {
 }
 
 PageReader payoutReader(const std::vector<Payout>& payouts, const QTimeZone& zone) {
-    return readerOf(payouts, [zone](const Payout& payout) {
+    return readerOver(payouts, [zone](const Payout& payout) {
         const Settlement& settlement = payout.settlement;
         return TableRow{toText(settlement.id),
                         {{dayText(settlement.settledAt, zone), toText(settlement.id)},
@@ -143,7 +131,7 @@ std::vector<TableColumn> changeColumns() {
 }
 
 PageReader changeReader(const std::vector<RowChange>& changes) {
-    return readerOf(changes, [](const RowChange& change) {
+    return readerOver(changes, [](const RowChange& change) {
         const auto orElse = [](const QString& text, const char* absent) {
             return text.isEmpty() ? QString(absent) : text;
         };

@@ -1,6 +1,7 @@
 #include "models/keys/key_alerts.h"
 
 #include "models/core/collections.h"
+#include "models/core/every_row.h"
 #include "models/findings/operational_alerts.h"
 #include "models/keys/key_count_store.h"
 #include "models/keys/key_release.h"
@@ -38,14 +39,10 @@ Finding stuckFinding(const KeyRecord& key) {
 /// Oldest first.
 std::vector<KeyRecord> stuckKeys(Session& session, Moment now) {
     const auto store = openKeyStore(session);
-    std::vector<KeyRecord> stuck;
-    PageRequest request{.limit = 1000};
-    do {
-        auto page = store->list({.state = KeyState::Pending}, request, now);
-        append(stuck, filtered(std::move(page.rows),
-                               [&](const KeyRecord& key) { return isStuck(key, session.profile(), now); }));
-        request.after = page.next;
-    } while (request.after);
+    auto stuck = filtered(everyRow([&](const PageRequest& request) {
+                              return store->list({.state = KeyState::Pending}, request, now);
+                          }),
+                          [&](const KeyRecord& key) { return isStuck(key, session.profile(), now); });
     std::ranges::reverse(stuck);
     return stuck;
 }

@@ -89,7 +89,7 @@ Charges groupOf(const Charge& charge, const Evidence& evidence, const RuleContex
             references = finding.references;
         }
     }
-    return distinct(filtered(pluck(evidence.charges, [](const Charge& each) { return &each; }),
+    return distinct(filtered(pointersTo(evidence.charges),
                              [&](const Charge* each) { return contains(references, each->reference); }),
                     [](const Charge* each) { return std::pair(each->happenedAt(), each->id); });
 }

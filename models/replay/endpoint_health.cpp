@@ -1,6 +1,7 @@
 #include "models/replay/endpoint_health.h"
 
 #include "models/core/collections.h"
+#include "models/findings/operational_alerts.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
@@ -83,6 +84,7 @@ EndpointRecord readEndpointRecord(Session& session, std::optional<Period> period
 }
 
 QStringList checkEndpoint(Session& session) {
+    const AlertsByAnchor stored = unclosedAlerts(session, FindingKind::EndpointFailing);
     const auto newest =
         attempt([&] { return WebhookHistory(session.backgroundPaystack()).list({}, 1).events; });
     session.cancellation().check();
@@ -96,19 +98,10 @@ QStringList checkEndpoint(Session& session) {
     // A quiet shop has few events, so one payment that keeps failing is enough.
     const bool isPersistent =
         !payments.empty() && std::cmp_greater_equal(payments.front().tries, fewestFailures);
-    AlertStore alerts = session.alerts();
-    const auto open = alerts
-                          .list({.states = {AlertState::New, AlertState::Acknowledged, AlertState::Dismissed},
-                                 .kind = FindingKind::EndpointFailing},
-                                {})
-                          .rows;
     if (failing.size() >= fewestFailures || isPersistent) {
-        const Finding finding = findingOf(failing, session.profile().timezone);
-        if (!contains(open, finding, &Alert::finding)) {
-            alerts.raise({finding});
-        }
+        settleAlerts(session, stored, {findingOf(failing, session.profile().timezone)});
     } else if (failing.empty()) {
-        alerts.close(pluck(open, &Alert::id));
+        settleAlerts(session, stored, {});
     }
     return {};
 }

@@ -1,25 +1,10 @@
 #include "models/replay/run_rows.h"
 
 #include "models/core/collections.h"
+#include "models/items/memory_reader.h"
 #include "models/replay/run_store.h"
 
 namespace chargeonce {
-namespace {
-
-/// Pages records that are already in memory, in their order.
-template <class Record, class Describe>
-PageReader readerOver(std::vector<Record> records, Describe describe) {
-    return [all = std::make_shared<const std::vector<Record>>(std::move(records)),
-            describe](Session& /*session*/, const PageRequest& request) {
-        const std::int64_t first = std::min(request.after ? -request.after->sortKey : 0, std::ssize(*all));
-        const std::int64_t end = std::min(first + request.limit, std::ssize(*all));
-        return toRows(Page<Record>{{all->begin() + first, all->begin() + end},
-                                   end < std::ssize(*all) ? std::optional(PageCursor{-end}) : std::nullopt},
-                      describe);
-    };
-}
-
-} // namespace
 
 Standing standingOf(ItemState state, Tense tense) {
     using enum ItemState;

@@ -1,6 +1,7 @@
 #include "models/replay/workbench.h"
 
 #include "models/core/collections.h"
+#include "models/core/shell_word.h"
 #include "models/findings/account_check.h"
 #include "models/items/indented_json.h"
 #include "models/paystack/webhook_event.h"
@@ -30,10 +31,6 @@ HttpRequest requestOf(const Setup& setup, const QByteArray& payload) {
         throw Failure(FailureKind::Invalid, "Write a payload of up to 100 kB, or load one from a reference.");
     }
     return signedPost(setup.profile.webhooks.endpoint, payload, setup.credentials);
-}
-
-QString shellWord(QString text) {
-    return '\'' + text.replace('\'', R"('\'')") + '\'';
 }
 
 } // namespace

@@ -1,8 +1,9 @@
 #include "ui/connect/start_screen.h"
 
+#include "ui/dialogs/file_dialogs.h"
 #include "ui/theme/icons.h"
 
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QMessageBox>
 
 namespace chargeonce {
@@ -128,11 +129,8 @@ QLayout* StartScreen::makeProfileRow(const SavedProfile& saved) {
 }
 
 void StartScreen::browse() {
-    auto* dialog = new QFileDialog(this, "Open a profile", {}, "Profiles (*.toml);;All files (*)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, &StartScreen::openChosen);
-    dialog->open();
+    askWhichFile(this, "Open a profile", "Profiles (*.toml)",
+                 [this](const QString& path) { emit openChosen(path); });
 }
 
 void StartScreen::confirmRemoval(const QString& path, const QString& name) {

@@ -1,7 +1,7 @@
 #include "ui/lists/export_bar.h"
 
 #include "models/files/table_export.h"
-#include "ui/dialogs/save_dialog.h"
+#include "ui/dialogs/file_dialogs.h"
 #include "ui/widgets/controls.h"
 
 #include <QFileInfo>

@@ -2,8 +2,8 @@
 
 #include "models/files/review_files.h"
 #include "models/reconcile/review_actions.h"
+#include "ui/dialogs/file_dialogs.h"
 #include "ui/dialogs/reason_dialog.h"
-#include "ui/dialogs/save_dialog.h"
 #include "ui/pages/page_parts.h"
 #include "ui/reconcile/period_picker.h"
 #include "ui/reconcile/review_view.h"
@@ -15,7 +15,7 @@
 #include "ui/widgets/state_view.h"
 
 #include <QDropEvent>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QMenu>
 #include <QMimeData>
 
@@ -114,12 +114,9 @@ void ReconcilePage::dropEvent(QDropEvent* event) {
 }
 
 void ReconcilePage::chooseFile() {
-    auto* dialog = new QFileDialog(this, "Choose an export from Paystack's dashboard", {},
-                                   "Dashboard exports (*.csv *.xlsx *.tsv *.txt);;All files (*)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, &ReconcilePage::useFile);
-    dialog->open();
+    askWhichFile(this, "Choose an export from Paystack's dashboard",
+                 "Dashboard exports (*.csv *.xlsx *.tsv *.txt)",
+                 [this](const QString& path) { useFile(path); });
 }
 
 void ReconcilePage::useFile(const QString& path) {

@@ -1,10 +1,19 @@
-#include "ui/dialogs/save_dialog.h"
+#include "ui/dialogs/file_dialogs.h"
 
 #include "models/core/text.h"
 
 #include <QFileDialog>
 
 namespace chargeonce {
+
+void askWhichFile(QWidget* parent, const QString& title, const QString& filter,
+                  const std::function<void(const QString&)>& chosen) {
+    auto* dialog = new QFileDialog(parent, title, {}, filter + ";;All files (*)");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen);
+    dialog->open();
+}
 
 void askWhereToSave(QWidget* parent, const QString& title, const QString& name,
                     std::span<const FileFormat> formats, const std::function<void(const QString&)>& chosen) {
