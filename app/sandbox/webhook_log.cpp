@@ -64,11 +64,6 @@ PaystackEventId WebhookLog::record(const QByteArray& payload, Moment at, int htt
     return m_events.emplace_back(std::move(event)).id;
 }
 
-int WebhookLog::resendCount() const {
-    const std::scoped_lock lock(m_mutex);
-    return m_resendCount;
-}
-
 bool WebhookLog::serves(const ServerRequest& request) {
     return request.path.startsWith(eventsPath);
 }
@@ -149,7 +144,6 @@ ServerResponse WebhookLog::resend(const QByteArray& body) {
         const std::size_t position = id.toString().toULongLong(&isNumber, 16);
         if (isNumber && position < m_events.size() && !m_url.isEmpty()) {
             m_queue.push_back(position);
-            ++m_resendCount;
         } else {
             failed.append(json::string(id.toString()));
         }

@@ -25,8 +25,6 @@ public:
     /// Records an event that was sent once, and what the merchant answered; zero stands for no answer.
     PaystackEventId record(const QByteArray& payload, Moment at, int httpStatus,
                            const QByteArray& reply = {});
-    /// How many events it has been asked to resend, repeats included.
-    int resendCount() const;
 
     static bool serves(const ServerRequest& request);
     ServerResponse answer(const ServerRequest& request);
@@ -42,7 +40,6 @@ private:
     Access m_access = Access::Full;
     std::vector<SentWebhook> m_events; ///< An event's id is its position, in hexadecimal.
     std::deque<std::size_t> m_queue;
-    int m_resendCount = 0;
     std::condition_variable_any m_hasWork;
     std::jthread m_courier; // Last, so that it stops first. Started by the first resend.
 };

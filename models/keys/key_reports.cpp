@@ -54,20 +54,4 @@ KeySeries readKeySeries(Session& session, Period period, std::chrono::minutes bu
     return KeyCountStore(session.workspace()).series(period, bucketWidth, route);
 }
 
-std::map<QString, KeySeries> readKeySeriesByRoute(Session& session, Period period,
-                                                  std::chrono::minutes bucketWidth) {
-    KeyCountStore store(session.workspace());
-    const auto totals = store.totalsByRoute(period);
-    std::vector<std::pair<QString, KeyCounts>> busiest(totals.begin(), totals.end());
-    std::ranges::stable_sort(busiest, std::greater(), [](const auto& route) {
-        return route.second.hits + route.second.misses + route.second.conflicts + route.second.mismatches;
-    });
-    busiest.resize(std::min(busiest.size(), mostRouteSeries));
-    std::map<QString, KeySeries> byRoute;
-    for (const auto& route : busiest) {
-        byRoute[route.first] = store.series(period, bucketWidth, route.first);
-    }
-    return byRoute;
-}
-
 } // namespace chargeonce

@@ -31,9 +31,4 @@ QStringList guardedRoutes(Session& session);
 KeySeries readKeySeries(Session& session, Period period, std::chrono::minutes bucketWidth,
                         const QString& route = {});
 
-constexpr std::size_t mostRouteSeries = 20;
-/// The same buckets for each of the period's busiest routes.
-std::map<QString, KeySeries> readKeySeriesByRoute(Session& session, Period period,
-                                                  std::chrono::minutes bucketWidth);
-
 } // namespace chargeonce

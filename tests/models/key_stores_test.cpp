@@ -258,9 +258,8 @@ private slots:
         rig.upkeep.tick(start + 2min);
         QCOMPARE(listed(rig.session), {"POST /pay new pending"});
         QCOMPARE(guardedRoutes(rig.session), {"POST /pay"});
-        const auto byRoute = readKeySeriesByRoute(rig.session, {start, start + 3min}, 1min);
-        QCOMPARE(byRoute.size(), 1U);
-        QCOMPARE(pluck(byRoute.at("POST /pay").buckets, &KeyBucket::counts),
+        const KeySeries series = readKeySeries(rig.session, {start, start + 3min}, 1min, "POST /pay");
+        QCOMPARE(pluck(series.buckets, &KeyBucket::counts),
                  (std::vector<std::optional<KeyCounts>>{KeyCounts{.hits = 2}, std::nullopt, KeyCounts()}));
         const PurgeReport again = purgeKeys(rig.session);
         QCOMPARE(again.keys + again.counters, 0);
