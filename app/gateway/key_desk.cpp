@@ -27,7 +27,7 @@ KeyDesk::KeyDesk(EventLoop& loop, const Setup& setup)
     : m_loop(loop), m_links(connections, lockLimit,
                             [setup] { return std::make_unique<Link>(Link{makeRequestSession(setup)}); }),
       m_commands(redisPrefixOf(setup.profile), RedisKeyCommands::Script::Loaded) {
-    if (!setup.profile.keys.store.isEmpty()) {
+    if (setup.profile.keys.store.scheme() == u"redis") {
         m_pipe.emplace(loop, RedisOptions{.url = setup.profile.keys.store},
                        std::vector{RedisKeyCommands::loading()});
     }

@@ -3,7 +3,24 @@
 #include "models/core/collections.h"
 #include "models/findings/rule_parts.h"
 
+#include <array>
+
 namespace chargeonce {
+namespace {
+
+void judgeEachSale(const Judging& judging) {
+    for (const Sale& sale : judging.ties.sales) {
+        judgeSale(sale, judging);
+    }
+}
+
+/// Every rule. Alerts, lookup and reconciliation all run these.
+constexpr std::array rules{
+    judgeEachSale,
+    judgeStrayCharges,
+};
+
+} // namespace
 
 Finding& Judging::report(FindingKind kind, Severity severity, Money amount,
                          const std::vector<const Order*>& orders,
@@ -59,10 +76,9 @@ Assessment assess(const Evidence& evidence, const RuleContext& context) {
 Assessment assess(const Evidence& evidence, const Ties& ties, const RuleContext& context) {
     Assessment assessment;
     const Judging judging{evidence, context, ties, assessment};
-    for (const Sale& sale : ties.sales) {
-        judgeSale(sale, judging);
+    for (const auto rule : rules) {
+        rule(judging);
     }
-    judgeStrayCharges(judging);
     std::ranges::sort(assessment.findings, [](const Finding& left, const Finding& right) {
         return std::tie(right.severity, right.amount.minor, left.kind, left.anchor) <
                std::tie(left.severity, left.amount.minor, right.kind, right.anchor);

@@ -2,10 +2,48 @@
 
 #include "models/keys/foreign_keys.h"
 #include "models/keys/redis_key_store.h"
+#include "models/keys/store_url.h"
 #include "models/keys/workspace_key_store.h"
 #include "models/session/session.h"
 
+#include <array>
+
 namespace chargeonce {
+namespace {
+
+std::unique_ptr<KeyStore> openInWorkspace(Session& session) {
+    return std::make_unique<WorkspaceKeyStore>(session.workspace());
+}
+
+std::unique_ptr<KeyStore> openInRedis(Session& session) {
+    const Profile& profile = session.profile();
+    auto store =
+        std::make_unique<RedisKeyStore>(RedisOptions{.url = profile.keys.store}, redisPrefixOf(profile));
+    store->open();
+    return store;
+}
+
+struct StoreKind {
+    QLatin1String scheme; ///< Of `keys.store`.
+    std::unique_ptr<KeyStore> (*open)(Session&);
+};
+
+constexpr auto storeKinds = std::to_array<StoreKind>({
+    {QLatin1String(""), openInWorkspace},
+    {QLatin1String("redis"), openInRedis},
+});
+
+const StoreKind* kindOf(const QUrl& store) {
+    const auto* kind = std::ranges::find_if(
+        storeKinds, [&](const StoreKind& each) { return each.scheme == store.scheme(); });
+    return kind == storeKinds.end() ? nullptr : kind;
+}
+
+} // namespace
+
+bool namesKeyStore(const QUrl& url) {
+    return !url.scheme().isEmpty() && kindOf(url) != nullptr;
+}
 
 QByteArray redisPrefixOf(const Profile& profile) {
     return fill("chargeonce:%1:", codeOf(profile.paystack.mode)).toUtf8();
@@ -19,13 +57,12 @@ std::unique_ptr<KeyStore> openKeyStore(Session& session) {
                            "ChargeOnce, use a profile without keys.layout.",
                            labelOf(profile.keys.layout)));
     }
-    if (profile.keys.store.isEmpty()) {
-        return std::make_unique<WorkspaceKeyStore>(session.workspace());
+    const StoreKind* kind = kindOf(profile.keys.store);
+    if (kind == nullptr) {
+        throw Failure(FailureKind::Invalid,
+                      "keys.store names no kind of key store that ChargeOnce has. Correct it.");
     }
-    auto store =
-        std::make_unique<RedisKeyStore>(RedisOptions{.url = profile.keys.store}, redisPrefixOf(profile));
-    store->open();
-    return store;
+    return kind->open(session);
 }
 
 std::unique_ptr<KeyListing> openKeyListing(Session& session) {

@@ -1,6 +1,7 @@
 #include "models/profile/profile_keys.h"
 
 #include "models/core/failure.h"
+#include "models/keys/store_url.h"
 #include "models/profile/profile_file.h"
 
 #include <QRegularExpression>
@@ -137,8 +138,8 @@ QUrl readStoreUrl(const Setting& setting) {
     const QString text = readText(setting);
     QUrl url(text, QUrl::StrictMode);
     refuseLogin(url);
-    if (!text.isEmpty() && (!url.isValid() || url.scheme() != u"redis" || url.host().isEmpty() ||
-                            url.hasQuery() || !database.match(url.path()).hasMatch())) {
+    if (!text.isEmpty() && (!url.isValid() || !namesKeyStore(url) || url.host().isEmpty() || url.hasQuery() ||
+                            !database.match(url.path()).hasMatch())) {
         refuse(R"(must be a Redis URL, such as "redis://127.0.0.1:6379".)");
     }
     return url;

@@ -16,14 +16,15 @@ enum class Group : std::uint8_t {
     RefundedButFulfilled,
     PaymentReused,
     AmountMismatch,
-    OrphanPayment,
+    // A kind of finding that is added before this one is a group too, with no name here.
+    OrphanPayment = static_cast<std::uint8_t>(FindingKind::OrphanPayment),
     NotChecked,
     Timing,
     NoReference,
     Matched,
 };
 constexpr Group groupOf(FindingKind kind) {
-    static_assert(static_cast<int>(Group::OrphanPayment) == static_cast<int>(FindingKind::OrphanPayment));
+    static_assert(static_cast<int>(Group::AmountMismatch) == static_cast<int>(FindingKind::AmountMismatch));
     return static_cast<Group>(kind);
 }
 constexpr bool isException(Group group) {
