@@ -3,8 +3,8 @@
 #include "models/core/crypto.h"
 #include "models/delivery/signing.h"
 #include "models/findings/scanner.h"
-#include "models/fulfillment/gateway_fulfillment.h"
 #include "models/session/session.h"
+#include "models/webhooks/gateway_fulfillment.h"
 #include "models/webhooks/payment_endpoints.h"
 #include "models/webhooks/routing.h"
 

@@ -2,10 +2,10 @@
 
 #include "models/core/collections.h"
 #include "models/delivery/outbox.h"
+#include "models/delivery/queues_deliveries.h"
 #include "models/findings/scanner.h"
 #include "models/fulfillment/shop_writer.h"
 #include "models/session/session.h"
-#include "models/webhooks/routing.h"
 
 #include <unordered_set>
 

@@ -1,11 +1,11 @@
 #include "models/fulfillment/rerun.h"
 
 #include "models/core/collections.h"
+#include "models/delivery/queues_deliveries.h"
 #include "models/findings/rule_parts.h"
 #include "models/fulfillment/locked_fulfillment.h"
 #include "models/fulfillment/repair_steps.h"
 #include "models/session/session.h"
-#include "models/webhooks/routing.h"
 
 namespace chargeonce {
 namespace {

@@ -4,9 +4,9 @@
 #include "models/core/crypto.h"
 #include "models/delivery/courier.h"
 #include "models/findings/rule_parts.h"
-#include "models/fulfillment/gateway_fulfillment.h"
 #include "models/paystack/reply_parser.h"
 #include "models/session/session.h"
+#include "models/webhooks/gateway_fulfillment.h"
 #include "models/webhooks/inbox.h"
 #include "models/webhooks/routing.h"
 

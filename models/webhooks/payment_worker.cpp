@@ -2,6 +2,7 @@
 
 #include "models/delivery/courier.h"
 #include "models/delivery/outbox.h"
+#include "models/delivery/queues_deliveries.h"
 #include "models/webhooks/event_work.h"
 #include "models/webhooks/inbox.h"
 #include "models/webhooks/routing.h"

@@ -17,10 +17,6 @@ bool gatewayFulfills(const Profile& profile) {
     return !profile.delivery.url.isEmpty() || profile.delivery.statusOnly;
 }
 
-bool queuesDeliveries(const Profile& profile) {
-    return profile.isInstalled && !profile.delivery.url.isEmpty();
-}
-
 bool leadsToGateway(const QUrl& url, const Profile& profile) {
     const QUrl own("http://" + profile.gateway.listen);
     const bool takesLoopback = own.host() == u"0.0.0.0" || own.host() == u"::";

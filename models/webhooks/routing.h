@@ -8,8 +8,6 @@ namespace chargeonce {
 constexpr auto forwardedHeader = "ChargeOnce-Forwarded";
 
 bool gatewayFulfills(const Profile& profile);
-/// Whether a fulfillment queues a delivery, which it can only do in the shop's own database.
-bool queuesDeliveries(const Profile& profile);
 
 /// True if the URL is plainly this gateway's own address.
 bool leadsToGateway(const QUrl& url, const Profile& profile);

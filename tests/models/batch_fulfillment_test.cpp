@@ -1,5 +1,5 @@
 #include "models/core/collections.h"
-#include "models/fulfillment/gateway_fulfillment.h"
+#include "models/webhooks/gateway_fulfillment.h"
 #include "models/webhooks/inbox.h"
 #include "models/workspace/upsert.h"
 #include "tests/support/default_shop.h"

@@ -1,4 +1,4 @@
-#include "models/fulfillment/gateway_fulfillment.h"
+#include "models/webhooks/gateway_fulfillment.h"
 
 #include "models/core/isolated.h"
 #include "models/findings/scanner.h"
