@@ -36,9 +36,9 @@ struct Chore {
     }
 };
 
-class ShopWatch {
+class ShopFollower {
 public:
-    ShopWatch(Session& session, Noticeboard& board)
+    ShopFollower(Session& session, Noticeboard& board)
         : m_session(session), m_board(board), m_updater(session.shop(), session.mirror()),
           m_scanner(session, m_updater) {
         for (MirroredTable& table : m_updater.tables()) {
@@ -158,7 +158,7 @@ void watchShop(const Setup& setup, Noticeboard& board, const std::stop_token& st
     while (!stop.stop_requested()) {
         Session session(setup, Priority::Background);
         session.cancellation().follow(stop);
-        const auto ended = attempt([&] { ShopWatch(session, board).run(); });
+        const auto ended = attempt([&] { ShopFollower(session, board).run(); });
         if (!ended && !stop.stop_requested()) {
             board.update([&](Health& health) {
                 health.shop.failure = ended.error();

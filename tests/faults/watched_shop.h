@@ -4,6 +4,7 @@
 #include "tests/cli/served_shop.h"
 #include "tests/faults/console_process.h"
 #include "tests/faults/machine.h"
+#include "tests/support/file_content.h"
 #include "tests/support/suite.h"
 
 namespace chargeonce::test {
@@ -39,11 +40,6 @@ public:
 private:
     QTemporaryDir m_cache;
 };
-
-inline QByteArray contentOf(const QString& path) {
-    QFile file(path);
-    return file.open(QFile::ReadOnly) ? file.readAll() : QByteArray();
-}
 
 inline HttpResponse postKeyed(const ServeProcess& gateway, const QByteArray& key) {
     return gateway.send("/orders", "{}", {"Idempotency-Key: " + key});

@@ -2,6 +2,7 @@
 #include "models/paystack/paystack_client.h"
 #include "models/paystack/reply_parser.h"
 #include "models/paystack/webhook_event.h"
+#include "tests/support/file_content.h"
 #include "tests/support/suite.h"
 
 #include <QDir>
@@ -56,11 +57,6 @@ QDir samples(const QString& folder) {
             '/' + folder};
 }
 constexpr auto noSamples = "Paystack's samples are absent. Name their folder in CHARGEONCE_PAYSTACK_SAMPLES.";
-
-QByteArray contentOf(const QString& path) {
-    QFile file(path);
-    return file.open(QFile::ReadOnly) ? file.readAll() : QByteArray();
-}
 
 } // namespace
 

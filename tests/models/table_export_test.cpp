@@ -1,6 +1,7 @@
 #include "models/files/table_export.h"
 #include "models/files/xlsx_writer.h"
 #include "tests/models/sheet_text.h"
+#include "tests/support/file_content.h"
 #include "tests/support/suite.h"
 
 #include <QDir>
@@ -9,16 +10,6 @@
 
 using namespace chargeonce;
 using namespace chargeonce::test;
-
-namespace {
-
-QByteArray contentOf(const QString& path) {
-    QFile file(path);
-    file.open(QFile::ReadOnly);
-    return file.readAll();
-}
-
-} // namespace
 
 class TableExportTest : public QObject {
     Q_OBJECT
