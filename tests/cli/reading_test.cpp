@@ -2,6 +2,7 @@
 #include "tests/cli/cli_shop.h"
 #include "tests/support/suite.h"
 
+#include <QJsonArray>
 #include <QRegularExpression>
 
 #include <atomic>
@@ -207,7 +208,11 @@ private slots:
             QVERIFY(QFile::remove(result["previous_workspace"].toString()));
             QVERIFY(shop.json({"install"})["was_installed"].toBool());
         }
-        QCOMPARE(shop.json({"audit"})["entries"], history);
+        QJsonArray entries = shop.json({"audit"})["entries"].toArray();
+        for (int installs = dialect == Dialect::MySql ? 0 : 2; installs > 0; --installs) {
+            QCOMPARE(entries.takeAt(0).toObject()["action"].toString(), "install");
+        }
+        QCOMPARE(entries, history.toArray());
         result = shop.json({"scan"});
         VERIFY_STATUS(result, 0);
         QCOMPARE(shop.json({"alert", "reopen", id})["alert"]["state"].toString(), "new");
