@@ -3,8 +3,11 @@
 #include "app/console/console.h"
 #include "models/profile/profile_file.h"
 #include "tests/benchmarks/measure.h"
+#include "ui/pages/orders_page.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/banner.h"
 
+#include <QDialog>
 #include <QElapsedTimer>
 #include <QHeaderView>
 #include <QLabel>
@@ -83,6 +86,20 @@ void timeList(QTableView& orders) {
     print("Sorting, to the first rows", sorting);
 }
 
+void timeExport(QWidget& window, QWidget& page) {
+    const QTemporaryDir folder;
+    page.findChild<QPushButton*>("exportList")->click();
+    auto* dialog = window.findChild<QDialog*>("saveDialog");
+    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(folder.filePath("orders.csv"));
+    dialog->accept();
+    const auto* report = page.findChild<Banner*>("exportBar");
+    double took = 0;
+    print("Longest stall, exporting every order", longestStall([&] {
+              took = milliseconds([&] { waitUntil([&] { return report->text().startsWith("Exported"); }); });
+          }));
+    print(report->text().section(folder.path(), 0, 0).trimmed(), QString::asprintf("%.1f s", took / 1000));
+}
+
 void timeLookups(QWidget& window, QStringList searches) {
     auto* search = window.findChild<QLineEdit*>("search");
     print("Lookup in the window, to its first verdict",
@@ -113,6 +130,7 @@ void timeWindow(const QString& profilePath, qint64 launchedAtMs, const QStringLi
           fill("%1 ms", QDateTime::currentMSecsSinceEpoch() - launchedAtMs));
 
     timeList(*orders);
+    timeExport(window, *window.findChild<OrdersPage*>());
     timeLookups(window, searches);
 
     window.findChild<QPushButton*>("goOverview")->click();
