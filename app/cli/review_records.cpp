@@ -69,7 +69,7 @@ void printSignOff(const Reconciliation& review, Printout& text) {
     text.line(fill("Signed off by %1 on %2: %3", signOff.remark.by.osUser,
                    localText(signOff.remark.at, review.zone), signOff.remark.text));
     if (signOff.changeCount == 0) {
-        text.line("Nothing has changed since.");
+        text.line(review.unchangedText());
         return;
     }
     for (const CurrencyTotals& totals : signOff.totals) {

@@ -11,7 +11,7 @@
 namespace chargeonce {
 namespace {
 
-constexpr qint64 chunkBytes = 65'536;
+constexpr qint64 chunkBytes = 16'384; // Few enough rows to stay in the processor's cache.
 constexpr std::int64_t maxRowBytes = 1'000'000;
 
 class CsvReader : public SheetReader {

@@ -5,11 +5,12 @@
 
 #include <QCryptographicHash>
 #include <QFileInfo>
-#include <QHash>
 #include <QRegularExpression>
 #include <QtEndian>
 
-#include <map>
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <deque>
 #include <span>
 
 namespace chargeonce {
@@ -63,8 +64,11 @@ public:
         : m_file(file), m_layout(findExportLayout(file.path, cancellation)), m_cells(m_layout, file.zone) {}
 
     ExportSummary read(const std::function<void(ExportedCharge)>& take, const Progress& progress) {
+        for (const std::int64_t row : m_layout.titleRows) {
+            m_asides.add(row);
+        }
         m_layout.forEachRow([&](const SheetRow& row) {
-            if (isNoTransaction(row)) {
+            if (!statusOf(row) && isNoTransaction(row)) {
                 m_asides.add(row.number);
             } else if (ExportedCharge read = readRow(row); isRepeat(read)) {
                 m_repeats.add(row.number);
@@ -179,26 +183,25 @@ private:
         }
     }
 
-    QString readStatus(const SheetRow& row) const {
-        static const std::map<QString, QString> statuses{
-            {"success", "success"},     {"successful", "success"}, {"failed", "failed"},
-            {"abandoned", "abandoned"}, {"reversed", "reversed"},  {"reversalpending", "reversal-pending"},
-            {"ongoing", "ongoing"},     {"pending", "pending"},    {"processing", "processing"},
-            {"queued", "queued"}};
-        const auto status = statuses.find(keywordOf(text(row, Column::Status)));
-        if (status == statuses.end()) {
-            m_cells.refuse(
-                row, Column::Status,
-                "does not say whether it took money. Write success, reversed, failed, abandoned or "
-                "pending.");
+    /// Rows repeat their neighbours' status and currency, so each is read only when it changes.
+    const std::optional<QString>& statusOf(const SheetRow& row) {
+        if (const QString& written = text(row, Column::Status); written != m_status.first) {
+            m_status = {written, readStatus(written)};
         }
-        return status->second;
+        return m_status.second;
+    }
+
+    std::optional<Currency> currencyOf(const SheetRow& row) {
+        if (const QString& written = text(row, Column::Currency); written != m_currency.first) {
+            m_currency = {written, readCurrency(written)};
+        }
+        return m_currency.second;
     }
 
     void readMoney(const SheetRow& row, Charge& charge) {
         std::optional<Currency> currency = m_layout.currency;
         if (m_layout.has(Column::Currency)) {
-            currency = readCurrency(text(row, Column::Currency));
+            currency = currencyOf(row);
             if (!currency && !text(row, Column::Currency).isEmpty()) {
                 m_cells.refuse(row, Column::Currency, "is not a currency. Write its code, such as NGN.");
             }
@@ -225,7 +228,13 @@ private:
         ExportedCharge read{.row = row.number};
         Charge& charge = read.charge;
         readIdentity(row, read);
-        charge.status = readStatus(row);
+        const std::optional<QString>& status = statusOf(row);
+        if (!status) {
+            m_cells.refuse(
+                row, Column::Status,
+                "does not say whether it took money. Write success, reversed, failed, abandoned or pending.");
+        }
+        charge.status = *status;
         readMoney(row, charge);
         const bool hasDate = m_layout.has(Column::Date);
         if (hasDate || charge.tookMoney() || !text(row, Column::PaidAt).isEmpty()) {
@@ -256,24 +265,25 @@ private:
             }
             return true;
         };
-        if (const auto before = m_byReference.constFind(charge.reference.text());
-            before != m_byReference.cend()) {
-            return requireSame(*before, fill("reference, %1,", charge.reference));
+        if (const auto before = m_byReference.find(charge.reference.text()); before != m_byReference.end()) {
+            return requireSame(*before->second, fill("reference, %1,", charge.reference));
         }
-        if (const auto before = m_byId.constFind(static_cast<quint64>(charge.id)); before != m_byId.cend()) {
+        if (const auto before = m_byId.find(charge.id); before != m_byId.end()) {
             // 4.1E+09 becomes 4100000000 once it has been opened and saved again.
             if (static_cast<quint64>(charge.id) % 10'000 != 0) {
-                return requireSame(*before, fill("transaction id, %1,", charge.id));
+                return requireSame(*before->second, fill("transaction id, %1,", charge.id));
             }
             if (charge.reference.isEmpty()) {
-                return requireSame(*before, fill("transaction id, %1, which looks rounded,", charge.id));
+                return requireSame(*before->second,
+                                   fill("transaction id, %1, which looks rounded,", charge.id));
             }
             read.hasId = false;
             charge.id = standInFor(charge.reference);
         }
-        m_byId.insert(static_cast<quint64>(charge.id), now);
+        const Seen* seen = &m_seen.emplace_back(now);
+        m_byId.emplace(charge.id, seen);
         if (!charge.reference.isEmpty()) {
-            m_byReference.insert(charge.reference.text(), now);
+            m_byReference.emplace(charge.reference.text(), seen);
         }
         return false;
     }
@@ -344,8 +354,11 @@ private:
     ExportLayout m_layout;
     ExportCells m_cells;
     ExportSummary m_summary;
-    QHash<quint64, Seen> m_byId;
-    QHash<QString, Seen> m_byReference;
+    std::deque<Seen> m_seen;
+    boost::unordered_flat_map<TransactionId, const Seen*> m_byId;
+    boost::unordered_flat_map<QString, const Seen*, std::hash<QString>> m_byReference;
+    std::pair<QString, std::optional<QString>> m_status;
+    std::pair<QString, std::optional<Currency>> m_currency;
     Tally m_repeats;
     Tally m_asides;
     Tally m_garbled;

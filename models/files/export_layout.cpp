@@ -1,5 +1,6 @@
 #include "models/files/export_layout.h"
 
+#include "models/core/collections.h"
 #include "models/core/failure.h"
 #include "models/files/written_values.h"
 
@@ -95,9 +96,27 @@ Candidate readAsHeader(const Sheet& sheet, const SheetRow& row) {
     return candidate;
 }
 
+bool isBlank(const SheetRow& row) {
+    return std::ranges::all_of(row.cells, &QString::isEmpty, &SheetCell::text);
+}
+
+/// A sheet that was sorted with its header has transactions above it. Two signs of three are enough, so that
+/// one with a bad cell is refused like any other.
+bool looksLikeTransaction(const ExportLayout& layout, const SheetRow& row) {
+    using enum ExportColumn;
+    const WrittenAmount amount = readAmount(layout.cell(row, Amount));
+    const WrittenTime time =
+        readTime(layout.cell(row, layout.has(Date) ? Date : PaidAt), QTimeZone::utc(), false);
+    const std::array signs{readStatus(layout.cell(row, Status).text).has_value(),
+                           amount.withDecimalPoint || amount.withDecimalComma,
+                           time.dayFirst || time.monthFirst};
+    return std::ranges::count(signs, true) >= 2;
+}
+
 /// The header, or else the row that came closest to being one.
 Candidate findHeader(const Sheet& sheet) {
     Candidate closest;
+    std::vector<SheetRow> above;
     const auto reader = sheet.open();
     for (int count = 0; count <= maxRowsAboveHeader; ++count) {
         const auto row = attempt([&] { return reader->next(); });
@@ -112,8 +131,13 @@ Candidate findHeader(const Sheet& sheet) {
         }
         Candidate candidate = readAsHeader(sheet, **row);
         if (candidate.problem.isEmpty()) {
+            std::erase_if(above, [&](const SheetRow& each) {
+                return isBlank(each) || looksLikeTransaction(candidate.layout, each);
+            });
+            candidate.layout.titleRows = pluck(above, &SheetRow::number);
             return candidate;
         }
+        above.push_back(**row);
         if (candidate.knownColumns > std::max(closest.knownColumns, 1)) {
             closest = std::move(candidate);
         }
@@ -132,8 +156,9 @@ const SheetCell& ExportLayout::cell(const SheetRow& row, ExportColumn column) co
 void ExportLayout::forEachRow(const std::function<bool(const SheetRow&)>& visit) const {
     const auto reader = sheet.open();
     while (const auto row = reader->next()) {
-        const bool isBlank = std::ranges::all_of(row->cells, &QString::isEmpty, &SheetCell::text);
-        if (row->number > header.number && !isBlank && !visit(*row)) {
+        const bool isHeading =
+            row->number == header.number || (row->number < header.number && contains(titleRows, row->number));
+        if (!isHeading && !isBlank(*row) && !visit(*row)) {
             return;
         }
     }

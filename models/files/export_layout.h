@@ -50,10 +50,12 @@ struct ExportLayout {
     std::optional<Currency> currency; ///< From a heading such as "Amount Paid (NGN)".
     QStringList unreadSheets;         ///< Later ones that hold transactions too.
 
+    std::vector<std::int64_t> titleRows; ///< Those above the header that are neither blank nor a transaction.
+
     bool has(ExportColumn column) const { return positions.at(static_cast<std::size_t>(column)).has_value(); }
     /// Blank where the file has no such column.
     const SheetCell& cell(const SheetRow& row, ExportColumn column) const;
-    /// Calls `visit` with each row under the header that is not blank, until it returns false.
+    /// Calls `visit` with each row but the header, the titles and the blank ones, until it returns false.
     void forEachRow(const std::function<bool(const SheetRow&)>& visit) const;
 };
 

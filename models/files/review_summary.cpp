@@ -127,8 +127,7 @@ SummarySection signOffSection(const Reconciliation& review) {
     QStringList sentences{fill("Signed off by %1 on %2: %3", signOff.remark.by.osUser,
                                localText(signOff.remark.at, review.zone), signOff.remark.text)};
     if (signOff.changeCount == 0) {
-        sentences.append(review.notChecked.isEmpty() ? "Nothing has changed since."
-                                                     : "No change was seen since, in what could be checked.");
+        sentences.append(review.unchangedText());
         return {"Sign-off", {}, sentences};
     }
     sentences.append(

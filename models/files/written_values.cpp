@@ -1,6 +1,7 @@
 #include "models/files/written_values.h"
 
 #include <QRegularExpression>
+#include <QVarLengthArray>
 
 #include <cmath>
 #include <map>
@@ -64,6 +65,25 @@ std::optional<std::int64_t> readNumber(std::string_view number, char decimalMark
     return parseMinorUnits(digits->append(number), unit);
 }
 
+/// "1234.50", as the dashboard writes millions of them: read without building any text.
+std::optional<std::int64_t> readPlainAmount(QStringView text) {
+    const qsizetype point = text.size() - 3;
+    if (point < 1 || text.size() > spreadsheetDigits || text[point] != u'.') {
+        return std::nullopt;
+    }
+    std::int64_t minor = 0;
+    for (qsizetype index = 0; index < text.size(); ++index) {
+        if (index == point) {
+            continue;
+        }
+        if (!isDigit(text[index].toLatin1())) {
+            return std::nullopt;
+        }
+        minor = (minor * 10) + (text[index].toLatin1() - '0');
+    }
+    return minor;
+}
+
 int toInt(std::string_view digits) {
     return digits.size() > 4 ? -1 : QByteArrayView(digits).toInt();
 }
@@ -76,7 +96,7 @@ int positionAmong(std::string_view word, std::initializer_list<std::string_view>
 }
 
 struct WrittenDay {
-    std::vector<std::string_view> numbers;
+    QVarLengthArray<std::string_view, 3> numbers;
     int namedMonth = 0;
 };
 
@@ -178,6 +198,16 @@ std::optional<Currency> readCurrency(const QString& text) {
     return sign != signs.end() ? Currency::parse(sign->second) : Currency::parse(written.toStdString());
 }
 
+std::optional<QString> readStatus(const QString& text) {
+    static const std::map<QString, QString> statuses{
+        {"success", "success"},     {"successful", "success"}, {"failed", "failed"},
+        {"abandoned", "abandoned"}, {"reversed", "reversed"},  {"reversalpending", "reversal-pending"},
+        {"ongoing", "ongoing"},     {"pending", "pending"},    {"processing", "processing"},
+        {"queued", "queued"}};
+    const auto status = statuses.find(keywordOf(text));
+    return status == statuses.end() ? std::nullopt : std::optional(status->second);
+}
+
 WrittenAmount readAmount(const SheetCell& cell) {
     if (cell.isNumber) {
         auto minor = parseMinorUnits(cell.text.toStdString(), AmountUnit::Major);
@@ -187,6 +217,9 @@ WrittenAmount readAmount(const SheetCell& cell) {
             minor = isGood ? parseMinorUnits(shown.toStdString(), AmountUnit::Major) : std::nullopt;
         }
         return minor && *minor >= 0 ? WrittenAmount{minor, minor} : WrittenAmount();
+    }
+    if (const auto minor = readPlainAmount(cell.text)) {
+        return {minor, std::nullopt};
     }
     const std::string text = plain(cell.text).replace(u'’', u'\'').toStdString();
     const auto first = text.find_first_of("0123456789");
@@ -213,7 +246,8 @@ WrittenAmount readAmount(const SheetCell& cell) {
 }
 
 WrittenTime readTime(const SheetCell& cell, const QTimeZone& zone, bool countsDaysFrom1904) {
-    const QByteArray bytes = plain(cell.text).toLower().toUtf8();
+    // Only ASCII can be part of a date, and bytes change case in place.
+    const QByteArray bytes = plain(cell.text).toUtf8().toLower();
     const std::string_view text(bytes.data(), bytes.size());
     if (cell.isNumber || text.find_first_not_of("0123456789") == 5 ||
         (text.size() == 5 && isDigit(text.back()))) {

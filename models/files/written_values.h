@@ -20,6 +20,9 @@ WrittenAmount readAmount(const SheetCell& cell);
 /// "₦", "GH₵", "usd".
 std::optional<Currency> readCurrency(const QString& text);
 
+/// As the API spells it.
+std::optional<QString> readStatus(const QString& text);
+
 struct WrittenTime {
     std::optional<Moment> dayFirst; ///< Empty if it cannot be read so.
     std::optional<Moment> monthFirst;

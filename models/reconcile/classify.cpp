@@ -2,6 +2,7 @@
 
 #include "models/core/collections.h"
 #include "models/reconcile/bridge.h"
+#include "models/reconcile/late_payments.h"
 
 namespace chargeonce {
 namespace {
@@ -76,9 +77,31 @@ private:
         }
     }
 
+    /// Whether a finding holds only if a charge that the file calls reversed has kept some of its money.
+    static bool hangsOnReversal(const Finding& finding, const std::set<Reference>& reversed) {
+        const auto others = std::ranges::count_if(
+            finding.references, [&](const Reference& each) { return !reversed.contains(each); });
+        if (others == std::ssize(finding.references) || finding.kind == FindingKind::PaymentReused ||
+            finding.kind == FindingKind::AmountMismatch) {
+            return false;
+        }
+        const bool isOfTwo =
+            finding.kind == FindingKind::DuplicateCharge || finding.kind == FindingKind::PossibleDuplicate;
+        return others < (isOfTwo ? 2 : 1);
+    }
+
     /// Findings come worst first, and a row goes by its worst.
     void indexFindings(const Assessment& assessment) {
+        std::set<Reference> reversed;
+        for (const Charge& charge : m_evidence.charges) {
+            if (recordOf(charge).isReversedByFile) {
+                reversed.insert(charge.reference);
+            }
+        }
         for (const Finding& finding : assessment.findings) {
+            if (hangsOnReversal(finding, reversed)) {
+                continue;
+            }
             for (const Reference& reference : finding.references) {
                 m_chargeFindings.try_emplace(reference, &finding);
             }
@@ -100,6 +123,7 @@ private:
         const auto found = findings.find(id);
         if (found != findings.end()) {
             place(entry, groupOf(found->second->kind), found->second->advice.verdict);
+            entry.editDetail().atStakeMinor = found->second->amount.minor;
         }
         return found != findings.end();
     }
@@ -107,6 +131,9 @@ private:
     bool isOfPeriod(const Charge& charge) const {
         return charge.tookMoney() && m_scope.period.contains(charge.happenedAt());
     }
+
+    /// Whether it is in the part of Paystack's list that a review reads.
+    bool isListed(const Charge& charge) const { return copiedFor(m_scope.period).contains(charge.createdAt); }
 
     PlacedCharge placed(const Charge& charge) {
         m_isSeen[positionOf(charge)] = true;
@@ -117,6 +144,11 @@ private:
         if (m_scope.hasFile && !record.isInFile) {
             ++m_doubts.missingFromFile;
             return {&charge, nullptr, true};
+        }
+        if (record.isStored && !isListed(charge)) {
+            m_doubts.toRefresh.push_back(charge.reference);
+        } else if (!record.isStored && record.reference.isEmpty()) {
+            m_doubts.toFetch.push_back(charge.id);
         }
         m_doubts.onlyInFile += record.isStored ? 0 : 1;
         m_doubts.withoutFees += record.hasFees ? 0 : 1;
@@ -136,7 +168,8 @@ private:
             ++m_doubts.waiting;
             place(entry, Group::NotChecked, "Paid too recently to judge: its webhook may be on the way.");
         } else if (charge.hasUnlistedReversal()) {
-            place(entry, Group::NotChecked, "Money is going back, and no refund on record says how much.");
+            place(entry, Group::NotChecked,
+                  "It is reversed or being reversed, and no refund on record says by how much.");
         }
         return entry.group != Group::Matched;
     }
@@ -148,6 +181,7 @@ private:
             m_scope.isCopyFresh && !record.isStored && !record.reference.isEmpty()) {
             if (m_context.verifiedUnpaid.contains(charge.reference)) {
                 disagreement = "The file has it as paid, and Paystack has no such payment.";
+                m_doubts.toRefresh.push_back(charge.reference);
             } else {
                 m_doubts.toVerify.push_back(charge.reference);
             }
@@ -189,6 +223,7 @@ private:
         if (order.state != OrderState::Fulfilled) {
             return {&order};
         }
+        m_doubts.undatedOrders += !order.paidAt && charges.empty() ? 1 : 0;
         return {&order, &m_result.entries.emplace_back(ReviewEntry{
                             .at = at, .record = m_batch.orders[positionOf(order)], .isCharge = false})};
     }
@@ -247,6 +282,14 @@ private:
         }
     }
 
+    void noteOldAnswer(const Reference& reference, const Sale& sale) {
+        const auto own = std::ranges::find(sale.charges, reference, &Charge::reference);
+        const bool isCurrent = own != sale.charges.end() && isListed(**own);
+        if (!isCurrent && m_context.verifiedUnpaid.contains(reference)) {
+            m_doubts.toRefresh.push_back(reference);
+        }
+    }
+
     void reviewSale(const Sale& sale) {
         m_charges.clear();
         m_orders.clear();
@@ -269,6 +312,7 @@ private:
                 groupOrder(*order, *entry, m_charges);
             }
             if (m_isConcerned[positionOf(*order)]) {
+                noteOldAnswer(order->reference, sale);
                 m_doubts.unknownStatuses += order->state == OrderState::Unknown ? 1 : 0;
                 m_doubts.unreadableAmounts +=
                     !order->total && (entry != nullptr || !m_charges.empty()) ? 1 : 0;
@@ -307,9 +351,12 @@ private:
 
 void Doubts::add(Doubts more) {
     append(toVerify, std::move(more.toVerify));
-    for (const auto count : {&Doubts::unknownStatuses, &Doubts::unreadableAmounts, &Doubts::waiting,
-                             &Doubts::unlistedReversals, &Doubts::missingFromFile, &Doubts::onlyInFile,
-                             &Doubts::unidentified, &Doubts::withoutFees, &Doubts::ofOtherShops}) {
+    append(toRefresh, std::move(more.toRefresh));
+    append(toFetch, std::move(more.toFetch));
+    for (const auto count :
+         {&Doubts::undatedOrders, &Doubts::unknownStatuses, &Doubts::unreadableAmounts, &Doubts::waiting,
+          &Doubts::unlistedReversals, &Doubts::missingFromFile, &Doubts::onlyInFile, &Doubts::unidentified,
+          &Doubts::withoutFees, &Doubts::ofOtherShops}) {
         this->*count += more.*count;
     }
 }

@@ -9,6 +9,12 @@ namespace chargeonce {
 /// What kept rows from being judged, counted over the period.
 struct Doubts {
     std::vector<Reference> toVerify; ///< Only Paystack's verify can speak for these.
+    /// Rows rest on what Paystack said of these earlier, and no list that the review reads has them.
+    std::vector<Reference> toRefresh;
+    std::map<Reference, Moment> verifiedAt; ///< Of every stored answer of "not paid".
+    std::vector<TransactionId> toFetch;     ///< A file's rows that have no reference.
+    std::int64_t unrefreshed = 0;
+    std::int64_t undatedOrders = 0;
     std::int64_t unknownStatuses = 0;
     std::int64_t unreadableAmounts = 0;
     std::int64_t waiting = 0;

@@ -82,6 +82,7 @@ private:
             added.hasId = row.hasId;
             added.isStored = false;
             added.isInFile = true;
+            noteReversal(row.charge, added);
         } else if (!m_charges.records[*known].isInFile) {
             merge(row.charge, *known);
         } else if (row.charge.tookMoney()) {
@@ -92,20 +93,36 @@ private:
         }
     }
 
+    /// A partial refund is "reversed" too, so the file's word for it does not say how much went back.
+    void noteReversal(const Charge& listed, ChargeRecord& record) {
+        if (listed.tookMoney() && listed.status != u"success") {
+            record.status = m_charges.texts.keep(std::string_view("reversal-pending"));
+            record.isReversedByFile = true;
+        }
+    }
+
     void merge(const Charge& listed, RecordIndex index) {
         const Charge stored = m_charges.chargeAt(index);
         ChargeRecord& record = m_charges.records[index];
-        // A payment that the file shows as unpaid is as good as missing from it.
-        record.isInFile = listed.tookMoney() || !stored.tookMoney();
+        record.isInFile = true;
         if (!listed.tookMoney()) {
+            // A payment never becomes unpaid, so even an old copy contradicts this.
+            if (stored.tookMoney()) {
+                m_charges.extras[index].disagreement =
+                    fill("The file has it as \"%1\", and Paystack as paid.", listed.status);
+            }
             return;
         }
+        const bool isReversalNews =
+            listed.status != u"success" &&
+            (!stored.tookMoney() || (stored.status == u"success" && stored.returned().minor == 0));
         QString disagreement;
         if (!stored.tookMoney()) {
             disagreement = m_isCopyFresh
                                ? fill("The file has it as paid, and Paystack as \"%1\".", stored.status)
                                : QString();
             record.status = m_charges.texts.keep(listed.status);
+            noteReversal(listed, record);
             record.happenedAt = listed.happenedAt();
         } else if (listed.amount != stored.amount) {
             disagreement = fill("The file says %1, and Paystack %2.", listed.amount, stored.amount);
@@ -113,6 +130,13 @@ private:
             const Currency currency = stored.amount.currency;
             disagreement = fill("The file gives a fee of %1, and Paystack %2.",
                                 Money{*listed.feesMinor, currency}, Money{record.feesMinor, currency});
+        }
+        if (isReversalNews && !m_isCopyFresh) {
+            noteReversal(listed, record);
+        } else if (isReversalNews && stored.tookMoney()) {
+            disagreement = fill("%1 The file has it as \"%2\", and Paystack has returned nothing.",
+                                disagreement, listed.status)
+                               .trimmed();
         }
         if (listed.amount != stored.amount) {
             record.amount = listed.amount;

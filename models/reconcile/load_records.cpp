@@ -15,9 +15,9 @@ constexpr Duration promptly = 1h;
 constexpr auto paidLate = "abs(paid_at - created_at) > 3600000000";
 constexpr std::size_t probeBatch = 4000;
 
-/// An order with no date is in the window if it is fulfilled and has a reference: its charge may date it.
+/// An order with no date is in the window if it is fulfilled: its charge may date it.
 constexpr auto orderIsInWindow = "coalesce(coalesce(paid_at, created_at) >= ? AND "
-                                 "coalesce(paid_at, created_at) < ?, state = ? AND reference <> '')";
+                                 "coalesce(paid_at, created_at) < ?, state = ?)";
 
 Period windowAround(Period period) {
     return {period.from - promptly, period.to + promptly};

@@ -63,6 +63,7 @@ struct ChargeRecord {
     bool hasId = true;
     bool isStored = true; ///< It is in our copy of Paystack.
     bool isInFile = false;
+    bool isReversedByFile = false; ///< Only the file says so, and a file does not say by how much.
 };
 
 /// What only a few charges have.

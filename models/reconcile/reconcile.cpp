@@ -3,6 +3,8 @@
 #include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
 #include "models/reconcile/export_overlay.h"
+#include "models/reconcile/inquiry.h"
+#include "models/reconcile/late_payments.h"
 #include "models/reconcile/load_records.h"
 #include "models/reconcile/review_notes.h"
 #include "models/reconcile/review_store.h"
@@ -12,16 +14,14 @@
 #include <QFileInfo>
 
 #include <future>
+#include <ranges>
 
 namespace chargeonce {
 namespace {
 
-/// Paystack lists charges by when they were initialised, and an abandoned one can be paid days later.
-constexpr Duration longestWaitToPay = std::chrono::days(31);
-
 constexpr std::int64_t mostDays = 40'000;
-/// The rest are listed as not checked, and the next review goes on with them.
-constexpr std::size_t mostVerified = 2000;
+/// An answer can bring in an order that raises a doubt of its own.
+constexpr int mostInquiries = 3;
 
 void requireUsable(const ReconcileRequest& request) {
     if (!request.firstDay.isValid() || !request.lastDay.isValid() || request.firstDay > request.lastDay) {
@@ -37,10 +37,11 @@ void requireUsable(const ReconcileRequest& request) {
     }
 }
 
-std::set<Reference> storedAsUnpaid(const Workspace& workspace) {
-    std::set<Reference> references;
-    workspace.connection().query(workspace.sql("SELECT reference FROM @unpaid_references"), {},
-                                 [&](const Row& row) { references.emplace(row.text(0)); });
+/// When verify last said of each reference that it took no money.
+std::map<Reference, Moment> storedAsUnpaid(const Workspace& workspace) {
+    std::map<Reference, Moment> references;
+    workspace.connection().query(workspace.sql("SELECT reference, verified_at FROM @unpaid_references"), {},
+                                 [&](const Row& row) { references.emplace(row.text(0), row.moment(1)); });
     return references;
 }
 
@@ -59,7 +60,8 @@ public:
     void run() {
         const std::vector<RecordBatch> batches = read();
         m_progress(fill("Checking %1", counted(std::ssize(rows->records.charges.records), "charge")));
-        const RuleContext context{traitsOf(m_session), currentTime(), knownUnpaid()};
+        auto verifiedAt = storedAsUnpaid(m_session.workspace());
+        const RuleContext context{traitsOf(m_session), currentTime(), knownUnpaid(verifiedAt)};
         std::atomic<std::size_t> next = 0;
         const auto work = [&] {
             Classified result;
@@ -81,7 +83,12 @@ public:
             [](const ReviewEntry& left, const ReviewEntry& right) { return left.cursor() > right.cursor(); });
         doubts = std::move(ours.doubts);
         doubts.add(std::move(theirs.doubts));
+        for (const Reference& reference : m_review.settlements.uncopied) {
+            (verifiedAt.contains(reference) ? doubts.toRefresh : doubts.toVerify).push_back(reference);
+        }
         doubts.toVerify = distinct(std::move(doubts.toVerify));
+        doubts.toRefresh = distinct(std::move(doubts.toRefresh));
+        doubts.verifiedAt = std::move(verifiedAt);
     }
 
 private:
@@ -108,8 +115,9 @@ private:
         return splitIntoBatches(records, links, m_session.matcher());
     }
 
-    std::set<Reference> knownUnpaid() const {
-        std::set<Reference> references = storedAsUnpaid(m_session.workspace());
+    std::set<Reference> knownUnpaid(const std::map<Reference, Moment>& verifiedAt) const {
+        const auto verified = verifiedAt | std::views::keys;
+        std::set<Reference> references(verified.begin(), verified.end());
         if (m_scope.hasFile && !m_scope.isCopyFresh) {
             // With nobody to ask, a row that the file lists as failed is Paystack's own word. A missing row
             // is not.
@@ -132,19 +140,6 @@ private:
     ReviewScope m_scope;
 };
 
-void verify(Session& session, std::vector<Reference> references, const Progress& progress) {
-    references.resize(std::min(references.size(), mostVerified));
-    Sync sync(session, session.backgroundPaystack());
-    int done = 0;
-    for (const Reference& reference : references) {
-        progress(
-            fill("Verifying references with no payment in our copy: %1 of %2", ++done, references.size()));
-        sync.confirm(reference);
-    }
-    // The alerts hear of it too.
-    RecheckQueue(session.mirror()).add({.references = std::move(references)});
-}
-
 } // namespace
 
 Reconciliation reconcile(Session& session, const ReconcileRequest& request, const Progress& progress) {
@@ -158,7 +153,7 @@ Reconciliation reconcile(Session& session, const ReconcileRequest& request, cons
                           .madeAt = currentTime()};
     review.request.offline =
         request.offline || (!request.file.isEmpty() && session.setup().credentials.paystackKey.isEmpty());
-    const Period listed{review.period.from - longestWaitToPay, review.period.to};
+    const Period listed{copiedFor(review.period).from, review.period.to};
     const auto askPaystack = [&](const std::function<void()>& work) {
         if (!review.request.offline && !review.paystackFailure) {
             review.paystackFailure = tryPaystack(review.notChecked, work);
@@ -167,17 +162,23 @@ Reconciliation reconcile(Session& session, const ReconcileRequest& request, cons
     // Paystack is read before the shop, so that a payment is never newer than our view of its order.
     askPaystack([&] {
         // The period's orders can be paid, or paid again, just as long after it.
-        syncPeriod(session, {listed.from, listed.to + longestWaitToPay}, progress);
+        syncPeriod(session, copiedFor(review.period), progress);
+        copyLatePayments(session, review.period, progress);
         syncSettlements(session, review.period, progress);
     });
     std::optional<Pass> pass(std::in_place, session, review, progress);
     pass->run();
-    if (!pass->doubts.toVerify.empty()) {
-        askPaystack([&] { verify(session, pass->doubts.toVerify, progress); });
-        if (!review.request.offline) {
-            pass.emplace(session, review, progress).run();
+    Inquiry inquiry(session, progress);
+    for (int round = 0; round < mostInquiries && !review.request.offline && !review.paystackFailure;
+         ++round) {
+        bool hasNews = true; // A failure is news too: the copy then no longer speaks for Paystack.
+        askPaystack([&] { hasNews = inquiry.ask(pass->doubts); });
+        if (!hasNews) {
+            break;
         }
+        pass.emplace(session, review, progress).run();
     }
+    pass->doubts.unrefreshed = inquiry.unrefreshed(pass->doubts);
     applyExplanations(session.workspace(), *pass->rows);
     review.allRows = pass->rows;
     addUp(review);

@@ -100,6 +100,11 @@ std::int64_t Reconciliation::wrongPayoutCount() const {
     return std::ranges::count_if(settlements.payouts, std::not_fn(&Payout::addsUp));
 }
 
+QString Reconciliation::unchangedText() const {
+    return notChecked.isEmpty() ? "Nothing has changed since."
+                                : "No change was seen since, in what could be checked.";
+}
+
 QString Reconciliation::verdict() const {
     std::int64_t count = 0;
     for (const CurrencyTotals& total : totals) {

@@ -116,6 +116,8 @@ struct Reconciliation {
     std::int64_t wrongPayoutCount() const;
     /// "3 exceptions in 1,204 charges, 1 explained.", "All 1,204 charges are accounted for."
     QString verdict() const;
+    /// What to say of a sign-off against which no row has changed.
+    QString unchangedText() const;
 };
 
 /// Syncs what the period needs, reads the shop, and runs the alerts' rules over both.

@@ -1,6 +1,7 @@
 #include "models/reconcile/review_notes.h"
 
 #include "models/findings/coverage.h"
+#include "models/reconcile/late_payments.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
 
@@ -26,7 +27,7 @@ QStringList sentencesOn(const Doubts& doubts) {
         "profile.");
     add(doubts.waiting, "charge", "%1 paid in the last 15 minutes: too recent to judge.");
     add(doubts.unlistedReversals, "charge",
-        "What is going back on %1: a reversal is pending, and no refund is on record.");
+        "What is going back on %1: there is a reversal, and no refund is on record.");
     add(doubts.missingFromFile, "charge",
         "%1 that Paystack has as paid in this period, and the file does not: export the whole period again.");
     add(doubts.unidentified, "row",
@@ -35,7 +36,7 @@ QStringList sentencesOn(const Doubts& doubts) {
     return sentences;
 }
 
-ReviewSource describeShop(Session& session, Reconciliation& review) {
+ReviewSource describeShop(Session& session, const Doubts& doubts, Reconciliation& review) {
     QStringList said{fill("Read %1 at %2.", counted(session.mirror().orderCount(), "order"),
                           localText(review.madeAt, review.zone)),
                      replicaNote(session)};
@@ -46,6 +47,10 @@ ReviewSource describeShop(Session& session, Reconciliation& review) {
         } else if (!spot.contains("webhooks.table")) {
             review.notChecked.append(spot);
         }
+    }
+    if (doubts.undatedOrders > 0) {
+        said.append(fill("Shown in every period, for want of a readable date or a payment: %1.",
+                         counted(doubts.undatedOrders, "fulfilled order")));
     }
     review.notChecked += replicaLagIn(session);
     said.removeAll("");
@@ -83,6 +88,16 @@ void describeCoverage(Session& session, Period listed, const Doubts& doubts,
     if (!coverage.empty() && review.request.offline) {
         paystack += " Not asked again for this review.";
     }
+    if (!review.request.offline && doubts.unrefreshed > 0) {
+        paystack += fill(" Its earlier answer stands for %1, which a later review asks about again.",
+                         counted(doubts.unrefreshed, "reference"));
+    }
+    if (const auto bound = latePaymentsBound(session.workspace(), review.period);
+        bound && !coverage.empty() && !file) {
+        paystack += fill(" A charge initialised before %1 counts only if it was copied earlier, or a payout "
+                         "or an order names it.",
+                         dayText(*bound, review.zone));
+    }
     if (!coverage.empty() && !file && doubts.withoutFees > 0) {
         paystack += fill(" It reports no fee for %1.", counted(doubts.withoutFees, "charge"));
     }
@@ -90,7 +105,7 @@ void describeCoverage(Session& session, Period listed, const Doubts& doubts,
         paystack += fill(" Left out as other shops': %1.", counted(doubts.ofOtherShops, "charge"));
     }
     review.sources.push_back({"Paystack", paystack});
-    review.sources.push_back(describeShop(session, review));
+    review.sources.push_back(describeShop(session, doubts, review));
     review.notChecked += sentencesOn(doubts);
     if (review.settlements.isNotChecked()) {
         review.notChecked.append(review.settlements.note);

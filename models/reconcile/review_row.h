@@ -129,8 +129,9 @@ struct ReviewRow {
     Money refunded;
     Money lostDisputes;
     Money net;
-    Money share;  ///< What the row adds to the total that the filter names; `amount` if it names none.
-    QString note; ///< Why it is in its group; empty for a plain match.
+    Money share;   ///< What the row adds to the total that the filter names; `amount` if it names none.
+    QString note;  ///< Why it is in its group; empty for a plain match.
+    QString facts; ///< A digest of the figures that an explanation speaks of. Empty for a match.
     bool isStray = false; ///< A charge that can be tied to an order by hand.
     bool isTiedByHand = false;
     std::optional<Remark> explanation;

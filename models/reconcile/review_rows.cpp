@@ -1,6 +1,7 @@
 #include "models/reconcile/review_rows.h"
 
 #include "models/core/collections.h"
+#include "models/core/crypto.h"
 
 namespace chargeonce {
 namespace {
@@ -51,6 +52,21 @@ std::string ReviewRows::keyOf(const ReviewEntry& entry) const {
     const ChargeRecord& charge = records.charges.records[entry.record];
     return charge.reference.isEmpty() ? standInReference(charge.id).text().toStdString()
                                       : std::string(chargePrefix).append(charge.reference.view());
+}
+
+QString ReviewRows::factsOf(const ReviewEntry& entry) const {
+    const auto exact = [](Money money) { return fill("%1 %2", money.minor, money.currency.code()); };
+    const EntryDetail& detail = entry.detail();
+    QStringList facts;
+    for (const RecordIndex index : ordersOf(entry)) {
+        const OrderRecord& order = records.orders.records[index];
+        facts.append(fill("%1 %2", order.id.text(), exact(order.total)));
+    }
+    facts.sort();
+    const ChargeExtras* extras = entry.isCharge ? records.charges.extrasOf(entry.record) : nullptr;
+    facts << exact(amountOf(entry)) << toText(detail.refundedMinor) << toText(detail.lostMinor)
+          << toText(detail.atStakeMinor) << (extras == nullptr ? QString() : extras->disagreement);
+    return QString::fromLatin1(sha256(facts.join(u'\n').toUtf8()).toHex());
 }
 
 QString subjectOfKey(const QString& key) {
@@ -122,6 +138,7 @@ ReviewRow ReviewRows::describe(const ReviewEntry& entry, Money share) const {
                   .net = part(Measure::Net),
                   .share = share,
                   .note = detail.note,
+                  .facts = entry.group == Group::Matched ? QString() : factsOf(entry),
                   .isStray = entry.isStray,
                   .explanation = detail.explanation ? std::optional(*detail.explanation) : std::nullopt};
     if (!entry.isCharge) {

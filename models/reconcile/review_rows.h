@@ -18,6 +18,7 @@ struct EntryDetail {
     std::vector<RecordIndex> moreOrders;
     std::int64_t refundedMinor = 0;
     std::int64_t lostMinor = 0;
+    std::int64_t atStakeMinor = 0; ///< The amount of its finding.
     std::unique_ptr<Remark> explanation;
 };
 
@@ -52,6 +53,7 @@ public:
     /// What the row adds to a total. Empty if it has no part in it.
     std::optional<Money> partOf(const ReviewEntry& entry, Measure measure) const;
     std::string keyOf(const ReviewEntry& entry) const;
+    QString factsOf(const ReviewEntry& entry) const;
 
     /// What the row adds to the total that the filter names; empty if the filter leaves it out. The filter's
     /// day is the caller's to check.

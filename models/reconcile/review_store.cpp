@@ -22,6 +22,9 @@ constexpr qsizetype partBytes = 1 << 20;
 
 /// A frozen row is these fields, each ended by `fieldEnd`, and then `rowEnd`.
 enum FrozenField { GroupCode, CurrencyCode, Amount, Fees, Refunded, Lost, TiedOrder, Key };
+/// A payout has `payoutCode` for its group, and these after its fees.
+constexpr std::string_view payoutCode = "payout";
+enum FrozenPayoutField { Deductions = Refunded, OfPeriod, Status, PayoutGross = int{Key} + 1, ProblemCount };
 constexpr char fieldEnd = '\x1f';
 constexpr char rowEnd = '\0';
 
@@ -39,8 +42,13 @@ Remark readRemark(const Row& row) {
     return {row.text(0), {row.text(1), row.text(2)}, row.moment(3)};
 }
 
+QString explainedState(Group group, const QString& facts) {
+    return fill("%1 %2", codeOf(group), facts);
+}
+
 template <class Take>
-void freezeRows(const ReviewRows& rows, const Take& take) {
+void freezeRows(const Reconciliation& review, const Take& take) {
+    const ReviewRows& rows = *review.allRows;
     const auto groups = namesOf(Group{});
     std::string frozen;
     const auto add = [&](std::string_view field) {
@@ -66,6 +74,21 @@ void freezeRows(const ReviewRows& rows, const Take& take) {
         add(rows.keyOf(entry));
         take(std::string_view(frozen));
     }
+    for (const Payout& payout : review.settlements.payouts) {
+        const Settlement& settlement = payout.settlement;
+        frozen.clear();
+        add(payoutCode);
+        add(settlement.paidOut.currency.code().toStdString());
+        for (const Money money :
+             {settlement.paidOut, settlement.fees, settlement.deductions, payout.ofPeriod}) {
+            add(std::to_string(money.minor));
+        }
+        add(settlement.status.toStdString());
+        add(fill("payout %1", settlement.id).toStdString());
+        add(std::to_string(payout.gross.minor));
+        add(std::to_string(payout.problems.size()));
+        take(std::string_view(frozen));
+    }
 }
 
 template <class Take>
@@ -88,7 +111,14 @@ void readFrozenRows(const Workspace& workspace, std::int64_t signOff, const Take
 std::pair<QString, QString> thaw(std::string_view frozen) {
     const QStringList fields = toText(frozen).split(QLatin1Char(fieldEnd));
     const Currency currency = Currency::parse(fields.value(CurrencyCode).toStdString()).value_or(Currency());
-    const auto money = [&](FrozenField field) { return Money{fields.value(field).toLongLong(), currency}; };
+    const auto money = [&](int field) { return Money{fields.value(field).toLongLong(), currency}; };
+    if (frozen.starts_with(payoutCode)) {
+        const std::int64_t problems = fields.value(ProblemCount).toLongLong();
+        return {fields.value(Key),
+                fill("%1 (%2) from charges of %3, fees %4, deductions %5, %6 for this period%7",
+                     money(Amount), fields.value(Status), money(PayoutGross), money(Fees), money(Deductions),
+                     money(OfPeriod), problems == 0 ? QString() : ", " + counted(problems, "problem"))};
+    }
     QStringList words{labelOf(fromCode<Group>(fields.value(GroupCode)).value_or(Group::NotChecked)),
                       toText(money(Amount))};
     for (const auto& [field, pattern] : {std::pair(Fees, "fee %1"), std::pair(Refunded, "%1 refunded"),
@@ -177,28 +207,32 @@ void insertPart(const Workspace& workspace, std::int64_t signOff, std::int64_t n
 
 void storeExplanation(const Workspace& workspace, const ReviewRow& row, const Remark& remark) {
     upsert(workspace, "explanations", "row_key", fill("row_key, row_group, %1", remarkColumns),
-           {withRemark({row.key, codeOf(row.group)}, remark)});
+           {withRemark({row.key, explainedState(row.group, row.facts)}, remark)});
 }
 
 void applyExplanations(const Workspace& workspace, ReviewRows& rows) {
-    std::map<std::pair<std::string, std::optional<Group>>, Remark> remarks;
+    std::map<std::string, std::pair<QString, Remark>> remarks;
     workspace.connection().query(
         workspace.sql(fill("SELECT %1, row_key, row_group FROM @explanations", remarkColumns)), {},
-        [&](const Row& row) {
-            remarks[{std::string(row.view(4)), fromCode<Group>(row.text(5))}] = readRemark(row);
-        });
+        [&](const Row& row) { remarks[std::string(row.view(4))] = {row.text(5), readRemark(row)}; });
     for (ReviewEntry& entry : rows.entries) {
-        if (entry.group != Group::Matched && !remarks.empty()) {
-            if (const auto remark = remarks.find({rows.keyOf(entry), entry.group}); remark != remarks.end()) {
-                entry.editDetail().explanation = std::make_unique<Remark>(remark->second);
-            }
+        const auto found = entry.group == Group::Matched || remarks.empty() ? remarks.end()
+                                                                            : remarks.find(rows.keyOf(entry));
+        if (found == remarks.end()) {
+            continue;
+        }
+        // One that was stored without facts speaks of the group alone.
+        if (const auto& [explained, remark] = found->second;
+            explained == codeOf(entry.group) ||
+            explained == explainedState(entry.group, rows.factsOf(entry))) {
+            entry.editDetail().explanation = std::make_unique<Remark>(remark);
         }
     }
 }
 
 std::size_t digestOf(const Reconciliation& review) {
     std::size_t digest = 0;
-    freezeRows(*review.allRows, [&](std::string_view row) { digest += std::hash<std::string_view>()(row); });
+    freezeRows(review, [&](std::string_view row) { digest += std::hash<std::string_view>()(row); });
     return digest;
 }
 
@@ -207,7 +241,7 @@ void storeSignOff(const Workspace& workspace, const Reconciliation& review) {
     QByteArray part;
     int number = 0;
     const auto flush = [&] { insertPart(workspace, id, ++number, qCompress(std::exchange(part, {}), 1)); };
-    freezeRows(*review.allRows, [&](std::string_view row) {
+    freezeRows(review, [&](std::string_view row) {
         part.append(QByteArrayView(row)).append(rowEnd);
         if (part.size() >= partBytes) {
             flush();
@@ -231,7 +265,12 @@ std::optional<SignOff> compareWithSignOff(const Workspace& workspace, const Reco
     SignOff signOff = stored->second;
     const std::hash<std::string_view> hash;
     boost::unordered_flat_set<std::size_t> unmatched;
-    readFrozenRows(workspace, id, [&](std::string_view row) { unmatched.insert(hash(row)); });
+    readFrozenRows(workspace, id, [&](std::string_view row) {
+        // A payout that could not be read has not gone.
+        if (!row.starts_with(payoutCode) || !review.settlements.isNotChecked()) {
+            unmatched.insert(hash(row));
+        }
+    });
 
     boost::unordered_flat_set<std::size_t> changedKeys;
     std::map<QString, RowChange> listed;
@@ -242,7 +281,7 @@ std::optional<SignOff> compareWithSignOff(const Workspace& workspace, const Reco
             listed.try_emplace(key, RowChange{key, subjectOfKey(key)}).first->second.*side = state;
         }
     };
-    freezeRows(*review.allRows, [&](std::string_view row) {
+    freezeRows(review, [&](std::string_view row) {
         if (unmatched.erase(hash(row)) == 0) {
             note(row, &RowChange::after);
         }

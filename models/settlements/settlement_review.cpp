@@ -97,6 +97,54 @@ void addCharges(Session& session, Period period, std::map<SettlementId, Carrier>
         });
 }
 
+/// Gives the payout's charges of the period that our copy does not have as paid.
+std::vector<Reference> findUncopied(Session& session, Period period, Payout& payout) {
+    const Workspace workspace = session.workspace();
+    std::vector<Reference> uncopied;
+    std::int64_t denied = 0;
+    workspace.connection().query(
+        workspace.sql("SELECT s.reference, u.reference FROM @settled_charges s LEFT JOIN @unpaid_references "
+                      "u ON u.reference = s.reference "
+                      "WHERE s.settlement_id = ? AND s.paid_at >= ? AND s.paid_at < ? AND NOT EXISTS (SELECT "
+                      "1 FROM @charges c WHERE c.id = s.charge_id AND c.took_money = 1)"),
+        {valueOf(payout.settlement.id), period.from, period.to}, [&](const Row& row) {
+            if (const Reference reference(row.text(0)); !session.matcher().belongsToAnotherShop(reference)) {
+                uncopied.push_back(reference);
+                denied += row.isNull(1) ? 0 : 1;
+            }
+        });
+    if (denied > 0) {
+        payout.problems.append(
+            fill("It has %1 that Paystack does not have as paid.", counted(denied, "charge")));
+    }
+    return uncopied;
+}
+
+void findPaidOutTwice(const Workspace& workspace, Payout& payout) {
+    if (payout.settlement.hasFailed()) {
+        return;
+    }
+    workspace.connection().query(
+        workspace.sql("SELECT other.settlement_id, count(*), min(s.reference) FROM @settled_charges s CROSS "
+                      "JOIN @settled_charges other "
+                      "WHERE s.settlement_id = ? AND other.charge_id = s.charge_id AND other.settlement_id "
+                      "<> s.settlement_id AND "
+                      "(SELECT p.status FROM @settlements p WHERE p.id = other.settlement_id) <> 'failed' "
+                      "GROUP BY 1 ORDER BY 1"),
+        {valueOf(payout.settlement.id)}, [&](const Row& row) {
+            payout.problems.append(fill("It shares %1, such as %2, with payout %3, and neither has failed.",
+                                        counted(row.integer(1), "charge"), row.text(2), row.integer(0)));
+        });
+}
+
+bool listsChargesOf(const Workspace& workspace, const Settlement& settlement, Period period) {
+    return workspace.connection()
+        .integer(workspace.sql("SELECT 1 FROM @settled_charges WHERE settlement_id = ? AND paid_at >= ? AND "
+                               "paid_at < ? LIMIT 1"),
+                 {valueOf(settlement.id), period.from, period.to})
+        .has_value();
+}
+
 SettlementReview coverageOf(SettlementStore& store, Period period, Mode mode,
                             const std::vector<SettlementStore::Stored>& stored) {
     if (mode == Mode::Test && stored.empty()) {
@@ -159,8 +207,14 @@ SettlementReview reviewSettlements(Session& session, Period period) {
             total.paidOut = total.paidOut + settlement.paidOut;
             total.deductions = total.deductions + settlement.deductions;
         }
-        if (isDatedInPeriod || carrier.chargesOfPeriod > 0) {
+        if (isDatedInPeriod || carrier.chargesOfPeriod > 0 ||
+            listsChargesOf(session.workspace(), settlement, period)) {
             carrier.payout.problems = problemsOf(carrier.payout, carrier.alteredCharges);
+            // Most payouts are the latest for each of their charges, and those need no second look.
+            if (carrier.chargesOfPeriod != carrier.payout.transactions) {
+                append(review.uncopied, findUncopied(session, period, carrier.payout));
+                findPaidOutTwice(session.workspace(), carrier.payout);
+            }
             review.payouts.push_back(std::move(carrier.payout));
         }
     }

@@ -58,6 +58,8 @@ struct SettlementReview {
     std::vector<SettlementTotal> totals; ///< By currency. Empty unless checked.
     /// Those dated in the period and those that carry its charges, newest first.
     std::vector<Payout> payouts;
+    /// Paid in the period according to a payout, and not according to our copy of the charges.
+    std::vector<Reference> uncopied;
 
     bool isNotChecked() const {
         return coverage == SettlementCoverage::Denied || coverage == SettlementCoverage::NotCopied;

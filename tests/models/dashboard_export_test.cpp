@@ -131,7 +131,8 @@ private slots:
     void readsTheFileAsPeopleSaveIt() {
         QFETCH(QString, text);
         QCOMPARE(read(text), m_cleanResult);
-        QCOMPARE(m_summary.notes, QStringList());
+        QCOMPARE(m_summary.notes.join(' '),
+                 text.startsWith("sep=") ? "Left out as a total, a heading or a footnote: rows 1, 2." : "");
         VERIFY_CONTAINS(m_summary.notChecked.join(' '), "Refunds");
     }
 
@@ -148,6 +149,13 @@ private slots:
                  QStringList{" 18446744073709551615 success GH₵12.00 -1 2026-06-30T23:00:00.000Z "});
         QVERIFY(!m_summary.hasReferences && !m_summary.hasFees && !m_summary.hasEmails);
         VERIFY_CONTAINS(m_summary.notChecked.join(' '), "without a time of day");
+    }
+
+    void readsTransactionsAboveTheHeader() {
+        QCOMPARE(readBytes(("July\n" + m_first + m_second + m_header + m_third).toUtf8()), m_cleanResult);
+        VERIFY_CONTAINS(m_summary.notes.join(' '), "a heading or a footnote: row 1.");
+        const QByteArray damaged = (changed(m_first, {{"success", "sucess"}}) + m_header + m_second).toUtf8();
+        VERIFY_CONTAINS(failureOf([&] { readBytes(damaged); }).message(), "Row 1: Status");
     }
 
     void namesEveryRowThatItLeavesOut() {

@@ -357,6 +357,145 @@ private slots:
         QCOMPARE(groupsIn(shop.review()), "matched 3 1500000");
     }
 
+    void aChargeInitialisedLongBeforeStillCounts_data() {
+        QTest::addColumn<QString>("foundBy");
+        for (const char* way : {"search", "copy", "payout"}) {
+            QTest::newRow(way) << way;
+        }
+    }
+    void aChargeInitialisedLongBeforeStillCounts() {
+        QFETCH(const QString, foundBy);
+        ReviewedShop shop;
+        shop.addSale(1);
+        Charge old = shop.paystack.put(makeCharge(
+            "order_1_2", {.status = "abandoned", .age = at(-60 * day), .email = "buyer1@example.com"}));
+        if (foundBy == "copy") {
+            shop.review(-60, -60);
+        }
+        if (foundBy != "search") {
+            QCOMPARE(groupsIn(shop.review()), "matched 1 500000");
+        }
+        old.status = "success";
+        old.paidAt = ago(at(5h));
+        shop.paystack.put(old);
+        if (foundBy == "payout") {
+            shop.paystack.settle(ago(at(day)), ago(at(day)));
+        }
+        const Reconciliation review = shop.review();
+        QCOMPARE(groupsIn(review), "duplicate_charge 2 1000000");
+        QCOMPARE(review.notChecked, QStringList());
+        QCOMPARE(review.wrongPayoutCount(), 0);
+    }
+
+    void theSearchForLatePaymentsIsMadeOnceAndSaysWhereItStopped() {
+        ReviewedShop shop;
+        shop.paystack.setPageCap(1);
+        for (int number = 0; number < 52; ++number) {
+            shop.paystack.put(makeCharge(fill("old%1", number), {.age = at(-(40 + number) * day)}));
+        }
+        shop.review();
+        shop.paystack.clearRequests();
+        VERIFY_CONTAINS(shop.review().sources.at(0).freshness,
+                        "initialised before " + dayText(ago(at(-89 * day)), lagos()));
+        QVERIFY(shop.paystack.requests().size() < 20);
+    }
+
+    void anOldAnswerIsAskedForAgain_data() {
+        QTest::addColumn<bool>("hasFile");
+        QTest::newRow("api") << false;
+        QTest::newRow("file") << true;
+    }
+    void anOldAnswerIsAskedForAgain() {
+        QFETCH(const bool, hasFile);
+        ReviewedShop shop;
+        shop.put(makeOrder(1, "old", {.age = at(2h)}));
+        Charge old = shop.paystack.put(makeCharge("old", {.status = "abandoned", .age = at(-60 * day)}));
+        QCOMPARE(groupsIn(shop.review()), "fulfilled_not_paid 1 500000");
+        old.status = "success";
+        old.paidAt = ago(at(5h));
+        shop.paystack.put(old);
+        QCOMPARE(groupsIn(shop.review(0, 0, hasFile ? shop.exported({old}) : QString())), "matched 1 500000");
+    }
+
+    void aRowWithoutAReferenceIsFetchedByItsId() {
+        ReviewedShop shop;
+        shop.review();
+        shop.put(makeOrder(1, "old", {.age = at(-60 * day)}));
+        const Charge old = shop.paystack.put(with(makeCharge("old", {.age = at(-60 * day)}),
+                                                  [](Charge& charge) { charge.paidAt = ago(at(5h)); }));
+        const Reconciliation review = shop.review(0, 0, shop.exported({old}, false));
+        QCOMPARE(groupsIn(review), "timing 1 500000");
+        QCOMPARE(review.notChecked, QStringList());
+    }
+
+    void aFilesStatusIsComparedWithPaystacks() {
+        ReviewedShop shop;
+        const Charge sold = shop.addSale(1);
+        const auto listedAs = [&](const char* status) {
+            return rowOf(
+                shop.review(0, 0, shop.exported({with(sold, [&](Charge& each) { each.status = status; })})),
+                "ref1");
+        };
+        for (const char* status : {"failed", "reversed"}) {
+            QCOMPARE(listedAs(status).group, Group::AmountMismatch);
+            VERIFY_CONTAINS(listedAs(status).note, status);
+        }
+        shop.setup.credentials.paystackKey = {};
+        QCOMPARE(listedAs("failed").group, Group::AmountMismatch);
+        QCOMPARE(listedAs("reversed").group, Group::NotChecked);
+    }
+
+    void aFileAloneDoesNotSayHowMuchWentBack() {
+        ReviewedShop shop;
+        const std::vector charges{
+            shop.addSale(1, OrderState::Fulfilled, {.status = "reversed"}),
+            shop.addSale(2, OrderState::Cancelled, {.status = "reversed"}), shop.addSale(3),
+            shop.paystack.put(makeCharge(
+                "order_3_2", {.status = "reversed", .age = at(4h), .email = "buyer3@example.com"}))};
+        shop.setup.credentials.paystackKey = {};
+        const Reconciliation review = shop.review(0, 0, shop.exported(charges));
+        QCOMPARE(groupsIn(review), "not_checked 3 1500000, matched 1 500000");
+        QCOMPARE(review.totals.at(0).refunds, naira(0));
+        verifyAddsUp(review);
+    }
+
+    void anExplanationDoesNotCoverAnotherDiscrepancy() {
+        ReviewedShop shop;
+        shop.addSale(1, OrderState::Fulfilled, {.minor = price - 100});
+        Session session(shop.setup);
+        explainRow(session, rowOf(shop.review(), "ref1"), "Rounding");
+        QCOMPARE(shop.review(-1, 1).unexplainedCount(), 0);
+        shop.execute("UPDATE orders SET amount = amount * 100");
+        QCOMPARE(rowOf(shop.review(), "ref1").group, Group::AmountMismatch);
+        QCOMPARE(shop.review().unexplainedCount(), 1);
+    }
+
+    void anOrderWithNoDateAndNoReferenceIsShown() {
+        ReviewedShop shop;
+        shop.put(makeOrder(1, "", {.age = at(2h)}));
+        shop.execute("UPDATE orders SET created_at = 'some day', paid_at = NULL");
+        const Reconciliation review = shop.review();
+        QCOMPARE(groupsIn(review), "no_reference 1 500000");
+        VERIFY_CONTAINS(review.sources.back().freshness, "1 fulfilled order");
+    }
+
+    void aSignOffCoversThePayouts() {
+        ReviewedShop shop;
+        shop.addSale(1);
+        Settlement payout = shop.paystack.settle(ago(at(day)), ago(at(day))).at(0);
+        Session session(shop.setup);
+        signOff(session, shop.review(), "Closed");
+        QCOMPARE(shop.review().signOff->changeCount, 0);
+        payout.status = "failed";
+        shop.paystack.restate(payout);
+        const Reconciliation later = shop.review();
+        QCOMPARE(later.signOff->changeCount, 1);
+        VERIFY_CONTAINS(later.signOff->changes.at(0).before, "₦4,925.00 (success)");
+        VERIFY_CONTAINS(later.signOff->changes.at(0).after, "₦4,925.00 (failed)");
+        signOff(session, later, "Closed again");
+        QCOMPARE(shop.review().signOff->remark.text, "Closed again");
+    }
+
     void saysWhatItCouldNotCheck() {
         ReviewedShop shop;
         shop.addSale(1);

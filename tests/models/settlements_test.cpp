@@ -142,6 +142,19 @@ private slots:
         QCOMPARE(total.paidOut, naira(net));
     }
 
+    void aChargeThatIsPaidOutTwiceIsAProblem_data() { addDialectRows({Dialect::Sqlite, Dialect::Postgres}); }
+    void aChargeThatIsPaidOutTwiceIsAProblem() {
+        QFETCH(Dialect, dialect);
+        Account account(dialect);
+        account.pay("a", {.age = 9 * day});
+        Settlement first = account.paystack.settle(ago(8 * day), ago(2 * day), "failed").at(0);
+        account.paystack.settle(ago(8 * day), ago(day));
+        QVERIFY(std::ranges::all_of(account.review().payouts, &Payout::addsUp));
+        first.status = "success";
+        account.paystack.restate(first);
+        VERIFY_CONTAINS(account.review().payouts.at(1).problems.join(' '), "shares 1 charge, such as a,");
+    }
+
     void testModeHasNoneAndNoShortfall() {
         Account account(Dialect::Sqlite, Mode::Test);
         account.pay("a", {.age = 9 * day});
