@@ -57,6 +57,7 @@ struct Carrier {
     Payout payout;
     std::int64_t chargesOfPeriod = 0;
     std::int64_t alteredCharges = 0;
+    std::int64_t ofOtherShops = 0;
 };
 
 void addCharges(Session& session, Period period, std::map<SettlementId, Carrier>& carriers,
@@ -69,13 +70,17 @@ void addCharges(Session& session, Period period, std::map<SettlementId, Carrier>
                            "s.amount, s.fees, c.reference FROM %1 WHERE %2",
                            chargesWithPayouts, paidInPeriod())),
         {period.from, period.to}, [&](const Row& row) {
+            const auto found =
+                row.isNull(4) ? carriers.end() : carriers.find(static_cast<SettlementId>(row.integer(4)));
             if (sharesAccount && matcher.belongsToAnotherShop(Reference(row.text(7)))) {
+                if (found != carriers.end()) {
+                    ++found->second.ofOtherShops;
+                }
                 return;
             }
             SettlementTotal& total = totalOf(totals, Currency::parse(row.view(0)).value_or(Currency()));
             const Money net{row.integer(1) - row.integer(2), total.currency};
-            const auto found =
-                row.isNull(4) ? carriers.end() : carriers.find(static_cast<SettlementId>(row.integer(4)));
+
             if (found != carriers.end()) {
                 Carrier& carrier = found->second;
                 ++carrier.chargesOfPeriod;
@@ -211,7 +216,7 @@ SettlementReview reviewSettlements(Session& session, Period period) {
             listsChargesOf(session.workspace(), settlement, period)) {
             carrier.payout.problems = problemsOf(carrier.payout, carrier.alteredCharges);
             // Most payouts are the latest for each of their charges, and those need no second look.
-            if (carrier.chargesOfPeriod != carrier.payout.transactions) {
+            if (carrier.chargesOfPeriod + carrier.ofOtherShops != carrier.payout.transactions) {
                 append(review.uncopied, findUncopied(session, period, carrier.payout));
                 findPaidOutTwice(session.workspace(), carrier.payout);
             }
