@@ -1,5 +1,7 @@
 #include "models/workspace/workspace.h"
 
+#include "models/workspace/grants.h"
+
 #include <QDir>
 #include <QRegularExpression>
 #include <QUuid>
@@ -43,20 +45,6 @@ void createSettings(const Workspace& workspace, Mode mode) {
     workspace.setSetting(identitySetting, QUuid::createUuid().toString());
 }
 
-/// Hosts such as Supabase grant every new table to roles that the public API uses.
-void revokeDefaultGrants(Connection& connection) {
-    const auto grantees = connection.rows(
-        "SELECT DISTINCT CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END FROM "
-        "pg_default_acl, "
-        "aclexplode(defaclacl) WHERE grantee <> (SELECT oid FROM pg_roles WHERE rolname = current_user)",
-        {}, [](const Row& row) { return row.text(0); });
-    for (const QString& grantee : grantees) {
-        for (const char* objects : {"SCHEMA", "ALL TABLES IN SCHEMA", "ALL SEQUENCES IN SCHEMA"}) {
-            connection.execute(fill("REVOKE ALL ON %1 chargeonce FROM %2", objects, grantee));
-        }
-    }
-}
-
 void migrate(const Workspace& workspace, Mode mode) {
     Connection& connection = workspace.connection();
     const bool isPostgres = connection.dialect() == Dialect::Postgres;
@@ -64,8 +52,8 @@ void migrate(const Workspace& workspace, Mode mode) {
     if (isPostgres) {
         connection.text("SELECT pg_advisory_xact_lock(hashtext('chargeonce migration'))");
     }
-    const bool isNew = !workspace.exists();
-    if (isNew) {
+    const RelationIds before = isPostgres ? workspaceRelations(connection) : RelationIds();
+    if (!workspace.exists()) {
         createSettings(workspace, mode);
     }
     const QFileInfoList files = migrationFiles();
@@ -76,8 +64,8 @@ void migrate(const Workspace& workspace, Mode mode) {
         }
         workspace.setSetting(formatSetting, toText(format + 1));
     }
-    if (isNew && isPostgres) {
-        revokeDefaultGrants(connection);
+    if (isPostgres) {
+        alignGrants(connection, before);
     }
     transaction.commit();
 }
@@ -120,8 +108,15 @@ void Workspace::prepare(Mode mode) const {
                            "%2; this one reads up to %3). Upgrade ChargeOnce.",
                            m_connection.url().place(), format, latest));
     }
-    if (format < latest) {
-        migrate(*this, mode);
+    const auto migrated = format < latest ? attempt([&] { migrate(*this, mode); }) : Result<void>();
+    if (!migrated) {
+        const Failure& failure = migrated.error();
+        const bool mayLackRights = format > 0 && failure.kind() == FailureKind::Refused &&
+                                   m_connection.dialect() == Dialect::Postgres;
+        throw Failure(failure.kind(), mayLackRights ? "This version must upgrade the workspace. Run "
+                                                      "`install` once with the login that owns it. " +
+                                                          failure.message()
+                                                    : failure.message());
     }
     if (const auto pinned = setting(modeSetting); pinned != codeOf(mode)) {
         throw Failure(

@@ -97,6 +97,44 @@ private slots:
         QVERIFY(released().exists(fill("format-%1.db", QDir(":/migrations").count())));
     }
 
+    void anUpgradeKeepsAColleagueInAndEveryoneElseOut() {
+        const TestDatabase database(Dialect::Postgres);
+        Connection& owner = database.connection();
+        const auto publicGrants = [&] {
+            return owner.integer("SELECT count(*) FROM pg_class, aclexplode(relacl) "
+                                 "WHERE relnamespace = 'chargeonce'::regnamespace AND grantee = 0");
+        };
+        owner.execute("ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO PUBLIC");
+        Workspace(owner).prepare(Mode::Test);
+        QCOMPARE(publicGrants(), 0);
+
+        const auto formatThree =
+            makeConnection(DatabaseUrl::sqliteFile(released().filePath("format-3.db")), {});
+        const QStringList older = listTables(*formatThree);
+        for (const QString& table : listTables(owner).filter("chargeonce.")) {
+            if (!older.contains(QString(table).replace('.', '_'))) {
+                owner.execute("DROP TABLE " + table);
+            }
+        }
+        owner.execute("DROP INDEX chargeonce.chargeonce_charges_paid_late");
+        Workspace(owner).setSetting("format", "3");
+        for (const char* grant : {"USAGE ON SCHEMA", "SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA",
+                                  "USAGE ON ALL SEQUENCES IN SCHEMA"}) {
+            owner.execute(fill("GRANT %1 chargeonce TO reader", grant));
+        }
+        const auto colleague = makeConnection(database.readOnlyUrl(),
+                                              {.password = database.password(), .access = Access::ReadWrite});
+        VERIFY_CONTAINS(failureOf([&] { Workspace(*colleague).prepare(Mode::Test); }).message(),
+                        "the login that owns it");
+
+        Workspace(owner).prepare(Mode::Test);
+        QCOMPARE(publicGrants(), 0);
+        Workspace(*colleague).prepare(Mode::Test);
+        QVERIFY(
+            HandTieStore(Workspace(*colleague)).add({TransactionId{1}, Reference("stray"), OrderId("7")}));
+        QCOMPARE(colleague->integer("SELECT nextval('chargeonce.sign_offs_id_seq')"), 1);
+    }
+
     void opensWholeAndMovesWhole_data() {
         QTest::addColumn<QString>("file");
         for (const QString& name : released().entryList()) {
