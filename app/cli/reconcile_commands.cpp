@@ -148,7 +148,10 @@ void runSignOff(Invocation& call, Report& report) {
     tellChange(
         call, report, "signed_off",
         fill(isSigned ? "The period is signed off, with %1." : "The period can be signed off, with %1.",
-             counted(reviewed.unexplainedCount(), "unexplained exception")));
+             counted(reviewed.unexplainedCount(), "unexplained exception") +
+                 (reviewed.wrongPayoutCount() > 0
+                      ? " and " + counted(reviewed.wrongPayoutCount(), "wrong payout")
+                      : QString())));
 }
 
 } // namespace
