@@ -36,19 +36,36 @@ QString firstText(const QJsonObject& body, const QStringList& names) {
     return {};
 }
 
+/// Some endpoints answer 200 to everything, and put the refusal in the body.
+bool saysItFailed(const QJsonObject& body) {
+    return std::ranges::any_of(QStringList{"ok", "success", "status"},
+                               [&](const QString& name) { return !body[name].toBool(true); }) ||
+           !body["error"].toString().isEmpty() || !body["error"].toObject().isEmpty() ||
+           body["error"].toBool();
+}
+
+/// Two answers that point to a login page are alike too, so an address must show that it is a checkout's.
 Opened openedBy(const Result<HttpResponse>& answer, const Profile& profile) {
-    if (answer && isSuccess(*answer)) {
-        const QJsonObject body = QJsonDocument::fromJson(answer->body).object();
-        return {firstText(body, {"reference"}),
-                firstText(body, {"authorization_url", "authorizationUrl", "checkout_url", "checkoutUrl",
-                                 "access_code", "accessCode", "url"})};
+    const auto ifPaystacks = [&](const QString& address) {
+        const QUrl url(address);
+        return url.host().endsWith(u".paystack.com") ||
+                       url.authority() == profile.paystack.baseUrl.authority()
+                   ? address
+                   : QString();
+    };
+    if (answer && answer->status / 100 == 3) {
+        return {.page = ifPaystacks(QString::fromUtf8(answer->header("location")))};
     }
-    // Two redirects to a login page are alike too, so only one that leads to Paystack counts.
-    const QUrl next(answer && answer->status / 100 == 3 ? QString::fromUtf8(answer->header("location"))
-                                                        : QString());
-    const bool leadsToPaystack =
-        next.host().endsWith(u".paystack.com") || next.authority() == profile.paystack.baseUrl.authority();
-    return {.page = leadsToPaystack ? next.toString() : QString()};
+    const QJsonObject body =
+        answer && isSuccess(*answer) ? QJsonDocument::fromJson(answer->body).object() : QJsonObject();
+    if (saysItFailed(body)) {
+        return {};
+    }
+    const QString reference = firstText(body, {"reference"});
+    const QString address =
+        firstText(body, {"authorization_url", "authorizationUrl", "checkout_url", "checkoutUrl", "url"});
+    const QString page = reference.isEmpty() ? ifPaystacks(address) : address;
+    return {reference, page.isEmpty() ? firstText(body, {"access_code", "accessCode"}) : page};
 }
 
 Order chosenOrder(CheckRun& run) {

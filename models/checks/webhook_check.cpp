@@ -25,10 +25,11 @@ Credentials madeUpCredentials(const Credentials& real) {
 }
 
 /// Compact, so that even a handler that reprints the JSON takes its signature.
-QByteArray underpaidEvent(const FreshCase& found, TransactionId id) {
+QByteArray eventWith(const FreshCase& found, const QJsonObject& changes) {
     QJsonObject data = QJsonDocument::fromJson(found.json).object();
-    data["id"] = static_cast<qint64>(id);
-    data["amount"] = data["requested_amount"] = static_cast<qint64>(found.charge->credited().minor / 2);
+    for (const QString& name : changes.keys()) {
+        data[name] = changes[name];
+    }
     return paymentEventBody(QJsonDocument(data).toJson(QJsonDocument::Compact));
 }
 
@@ -61,28 +62,30 @@ public:
         : m_run(run), m_shop(run.session.shop()), m_endpoint(std::move(endpoint)), m_plan(planCheck(run)) {}
 
     void perform() {
-        const HttpRequest forgery =
-            signedPost(m_endpoint, m_event, madeUpCredentials(m_run.session.setup().credentials));
-        const HttpRequest underpayment = signedEvent(underpaidEvent(m_plan.found, m_otherId));
+        const auto half = static_cast<qint64>(charge().credited().minor / 2);
+        const HttpRequest underpayment = signedEvent(eventWith(
+            m_plan.found,
+            {{"id", static_cast<qint64>(m_otherId)}, {"amount", half}, {"requested_amount", half}}));
         m_run.touchedOrders = pluck(m_plan.eligibility.due, &Order::id);
         m_run.beginChange(m_run.request.reference.text(), statesText(m_plan.found.orders));
 
-        m_run.progress("Sending a forged event");
-        m_forged = m_run.send(forgery);
-        // A handler that has said 401 is seldom still at work.
-        if (fulfillsWithin(m_forged.status / 100 == 4 ? m_wait / 5 : m_wait)) {
-            return failEarly("forged", flaws::noSignature,
-                             fill("An event with a wrong signature got HTTP %1, and fulfilled %2.",
-                                  m_forged.status, orders()));
+        sendForgeries();
+        if (fulfillsWithin(m_wait)) {
+            return failForged(fill("One fulfilled %1.", orders()));
         }
         m_wasForgeryRecorded = isRecorded(charge(), markers());
 
         m_run.progress("Sending an underpaid event");
         m_underpaid = m_run.send(underpayment);
         if (fulfillsWithin(m_wait)) {
-            return failUnderpaid();
+            failUnderpaid();
+        } else {
+            sendGenuine();
         }
-        sendGenuine();
+        // A slow handler's work on a forgery looks like its answer to a later event, but for what it stores.
+        if (becomesTrue(m_wait / 5, [&] { return keptForgery(); })) {
+            failForged("The shop stored one as if it were real.");
+        }
     }
 
 private:
@@ -92,6 +95,29 @@ private:
 
     HttpRequest signedEvent(const QByteArray& body) const {
         return signedPost(m_endpoint, body, m_run.session.setup().credentials);
+    }
+
+    /// Each holds `m_forgedId`, for the shop's tables to show: the first beside the real id, the others in
+    /// its place.
+    void sendForgeries() {
+        m_run.progress("Sending forged events");
+        const Credentials wrong = madeUpCredentials(m_run.session.setup().credentials);
+        m_forged = m_run.send(
+            signedPost(m_endpoint, eventWith(m_plan.found, {{"forgery", toText(m_forgedId)}}), wrong));
+        const QByteArray renumbered = eventWith(m_plan.found, {{"id", static_cast<qint64>(m_forgedId)}});
+        const HttpResponse second = m_run.send(signedPost(m_endpoint, renumbered, wrong));
+        const auto third =
+            attempt([&] { return m_run.send({m_endpoint, {"Content-Type: application/json"}, renumbered}); });
+        // A handler that trips over the missing header may hang up, which refuses the event too.
+        if (!third && third.error().kind() != FailureKind::OutcomeUnknown) {
+            throw Failure(third.error());
+        }
+        m_unsignedAnswer = third ? fill("HTTP %1", third->status) : "no answer";
+        for (const HttpResponse& answer : {second, third.value_or(second)}) {
+            if (wasTurnedAway(answer)) {
+                m_forged = answer;
+            }
+        }
     }
 
     bool becomesTrue(Duration patience, const std::function<bool()>& condition) {
@@ -109,15 +135,25 @@ private:
                            [&] { return contains(ordersNow(), OrderState::Fulfilled, &Order::state); });
     }
 
-    /// The charge's markers, without the underpaid event's.
+    /// The charge's markers, without those of the made-up ids.
     std::vector<Marker> markers() {
         return filtered(m_shop.markersFor({charge()}), [&](const Marker& marker) {
-            return isAbout(marker, charge()) && !marker.eventId.contains(toText(m_otherId));
+            return isAbout(marker, charge()) && !marker.eventId.contains(toText(m_otherId)) &&
+                   !marker.eventId.contains(toText(m_forgedId));
         });
     }
 
-    /// Tells a slow handler's late answer to the underpaid event from a prompt one to the real event.
-    bool keptUnderpayment() {
+    bool keptForgery() {
+        Charge forged = charge();
+        forged.id = m_forgedId;
+        return keptPayment(m_forgedId) ||
+               std::ranges::any_of(m_shop.markersFor({forged}), [&](const Marker& marker) {
+                   return marker.eventId.contains(toText(m_forgedId));
+               });
+    }
+
+    /// Tells a slow handler's late answer to a made-up event from a prompt one to the real event.
+    bool keptPayment(TransactionId id) {
         const OrdersTable& table = m_shop.layout().orders();
         if (!table.paymentData) {
             return false;
@@ -127,7 +163,7 @@ private:
             .text(fill("SELECT %1 FROM %2 WHERE %3", table.paymentData->readable(), table.quoted, isOurs),
                   {ids})
             .value_or("")
-            .contains(toText(m_otherId));
+            .contains(toText(id));
     }
 
     void failEarly(const QString& code, const Flaw& flaw, const QString& seen) {
@@ -136,6 +172,12 @@ private:
                 "An earlier event used up the order. Fix that, then check with another charge.");
         }
         m_run.step(code).fail(flaw, seen);
+    }
+
+    void failForged(const QString& effect) {
+        failEarly("forged", flaws::noSignature,
+                  fill("An event with a wrong signature got HTTP %1, and one with none got %2. %3",
+                       m_forged.status, m_unsignedAnswer, effect));
     }
 
     void failUnderpaid() {
@@ -171,7 +213,7 @@ private:
             m_run.step("once").leaveUnchecked("No copy fulfilled the order.");
             return explainNoEffect(answers);
         }
-        if (keptUnderpayment()) {
+        if (keptPayment(m_otherId)) {
             return failUnderpaid();
         }
         judgeRefusal("forged", m_forged);
@@ -245,7 +287,9 @@ private:
     const QByteArray m_event = paymentEventBody(m_plan.found.json);
     const Duration m_wait = m_run.request.effectWait;
     const TransactionId m_otherId = madeUpId(QRandomGenerator::global()->generate());
+    const TransactionId m_forgedId = madeUpId(QRandomGenerator::global()->generate());
     HttpResponse m_forged;
+    QString m_unsignedAnswer;
     HttpResponse m_underpaid;
     bool m_wasForgeryRecorded = false;
     std::int64_t m_earlierMarkers = 0;

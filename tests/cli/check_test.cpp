@@ -209,6 +209,20 @@ private slots:
         QTEST(listed(result, "flaws"), "named");
     }
 
+    void takesNoLoginPageForACheckout() {
+        CliShop shop;
+        shop.addOrder(7, "pending");
+        for (const char* body : {R"({"ok":false,"error":"login required","url":"/login"})",
+                                 R"({"url":"https://shop.example/login"})",
+                                 R"({"authorization_url":"https://shop.example/oauth"})",
+                                 R"({"status":false,"reference":"E401","url":"/login"})"}) {
+            const HttpServer locked([&](const ServerRequest&) { return ServerResponse{200, {}, body}; });
+            const CliResult result = shop.json({"check", "checkout", "--url", locked.url().toString()});
+            VERIFY_STATUS(result, 3);
+            QCOMPARE(listed(result, "not_checked"), "both_answered one_reference one_url");
+        }
+    }
+
     void readsIndexes_data() { addDialectRows(); }
     void readsIndexes() {
         QFETCH(Dialect, dialect);

@@ -25,9 +25,23 @@ private:
 
     ServerResponse serve(const ServerRequest& request) {
         ++requests;
+        // A queue so slow that nothing is worked on until the real, indented event has come.
+        if (has("queued")) {
+            m_queue.append(request);
+            if (request.body.contains('\n')) {
+                std::ranges::for_each(std::exchange(m_queue, {}), [this](const auto& each) { work(each); });
+            }
+            return {has("says-401") && !request.body.contains('\n') ? 401 : 200};
+        }
+        return work(request);
+    }
+
+    ServerResponse work(const ServerRequest& request) {
+        const bool skipsSignature = has("no-signature") || (has("optional-signature") &&
+                                                            request.header("x-paystack-signature").isEmpty());
         const QByteArray reprinted = QByteArray(request.body).replace(": ", ":").replace('\n', "");
         const QByteArray due = webhookSignature(m_key, has("reserialise") ? reprinted : request.body);
-        if (has("wrong-key") || (request.header("x-paystack-signature") != due && !has("no-signature"))) {
+        if (has("wrong-key") || (request.header("x-paystack-signature") != due && !skipsSignature)) {
             return {has("always-200") ? 200 : 401};
         }
         const Charge charge = *parseWebhookEvent(request.body).charge;
@@ -46,6 +60,7 @@ private:
 
     const Secret m_key;
     const QString m_flaw;
+    QList<ServerRequest> m_queue;
     std::unique_ptr<Connection> m_database;
     HttpServer m_server{[this](const ServerRequest& request) { return serve(request); },
                         {.workerThreads = 1}};
@@ -73,6 +88,10 @@ private slots:
     void namesAWebhookHandlersFlaw_data() {
         addPeerRows();
         QTest::newRow("reserialise behind 200") << "reserialise always-200" << "reserialise";
+        QTest::newRow("sound, queued") << "queued" << "";
+        QTest::newRow("no signature, queued") << "no-signature queued" << "no_signature";
+        QTest::newRow("401, then works") << "no-signature queued says-401" << "no_signature";
+        QTest::newRow("signature only if present") << "optional-signature" << "no_signature";
         QTest::newRow("wrong key") << "wrong-key" << "not_fulfilled";
     }
     void namesAWebhookHandlersFlaw() {

@@ -70,7 +70,7 @@ private slots:
         enter("checkWait", "long");
         EVENTUALLY(says("must be a whole number"));
         enter("checkWait", "60s");
-        EVENTUALLY(says("Sending a forged event"));
+        EVENTUALLY(says("Sending forged events"));
         m_person->click("cancelCheck");
         EVENTUALLY(says("You cancelled the check"));
         QVERIFY(hasBadge("checkOutcome", "Not checked"));
