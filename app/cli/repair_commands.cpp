@@ -16,7 +16,7 @@ QJsonObject tell(const RepairReport& repair, Invocation& call, Report& report) {
     text.line(fill("%1: %2", repair.reference, wouldAct ? "Can go ahead" : labelOf(repair.outcome)));
     text.line(repair.summary);
     printOrders(repair.orders, call.zone(), text);
-    text.list(wouldAct ? "It will:" : "Steps:", repair.steps);
+    text.list(wouldAct ? "It will:" : "Steps taken:", repair.steps);
     text.list("Note:", repair.warnings);
     report.needsAttentionIf(!isDone(repair.outcome));
     return {{"reference", repair.reference.text()},

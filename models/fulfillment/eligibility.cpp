@@ -2,6 +2,7 @@
 
 #include "models/core/collections.h"
 #include "models/findings/rule_parts.h"
+#include "models/paystack/doubtful_reversal.h"
 
 namespace chargeonce {
 namespace {
@@ -41,6 +42,11 @@ Eligibility checkAmount(const Charge& charge, const Sale& sale) {
     if (held.currency == cost->currency) {
         const Money heldTogether = sumOf(sale.holding(), &Charge::stillCredited, cost->currency);
         if (held == *cost || heldTogether == *cost) {
+            for (const Charge* needed : held == *cost ? std::vector{&charge} : sale.holding()) {
+                if (hasDoubtfulReversal(*needed)) {
+                    return {NotPaid, doubtfulReversalText(*needed)};
+                }
+            }
             return {Fulfilled, fill("Paystack holds %1 for %2, which is still open.", *cost, named(open)),
                     copiesOf(open)};
         }

@@ -75,7 +75,10 @@ RepairReport carryOut(Session& session, RepairPlan plan, const char* action, con
     const AuditId entry = session.audit().begin(
         session.actor(), {action, report.reference.text(), reason.trimmed(), statesText(report.orders)});
     if (plan.canGoAhead()) {
-        const auto acted = attempt([&] { act(plan); });
+        const auto acted = attempt([&] {
+            plan.found.freshness.require();
+            act(plan);
+        });
         if (!acted) {
             // An unknown outcome stays open in the log, for the next scan to settle.
             if (acted.error().kind() != FailureKind::OutcomeUnknown) {

@@ -18,6 +18,8 @@ struct RepairPlan {
     RepairReport report;
 
     bool canGoAhead() const { return eligibility.outcome == RepairOutcome::Fulfilled; }
+    /// A plan that changes nothing may be of any age.
+    bool isFreshEnough() const { return !canGoAhead() || found.freshness.holds(); }
 };
 
 /// Throws for a shop on which no change is safe.
@@ -26,8 +28,8 @@ RepairPlan planFor(Session& session, FreshCase records);
 /// Both of those, from Paystack and the primary database as they are now.
 RepairPlan planRepair(Session& session, const Reference& reference);
 
-/// Stores the intent, runs `act` if the plan allows, reads the orders back and stores the outcome.
-/// `act` sets the report's outcome and summary.
+/// Stores the intent, runs `act` if the plan allows and is fresh, reads the orders back and stores the
+/// outcome. `act` sets the report's outcome and summary.
 RepairReport carryOut(Session& session, RepairPlan plan, const char* action, const QString& reason,
                       const std::function<void(RepairPlan&)>& act);
 

@@ -10,25 +10,31 @@
 namespace chargeonce {
 namespace {
 
+QStringList stepsOf(Session& session, const RepairPlan& plan, bool areTaken) {
+    const ShopLayout& layout = session.shop().layout();
+    QStringList steps{
+        fill(areTaken ? "Locked %1, and checked it again." : "Lock %1, and check it again.",
+             ordersText(pluck(plan.eligibility.due, &Order::id))),
+        fill(areTaken ? R"(Changed its status from "%1" to "%2", and stored the payment with it.)"
+                      : R"(Change its status from "%1" to "%2", and store the payment with it.)",
+             plan.eligibility.due.front().status, layout.statusesOf(OrderState::Fulfilled).front())};
+    if (layout.markers() && !isRecorded(*plan.found.charge, plan.found.evidence.markers)) {
+        steps.append(fill("%1 the webhook as processed, so that a late one is ignored.",
+                          areTaken ? "Recorded" : "Record"));
+    }
+    if (queuesDeliveries(session.profile())) {
+        steps.append(fill("%1 its delivery, for the gateway to send.", areTaken ? "Queued" : "Queue"));
+    }
+    return steps;
+}
+
 RepairPlan planRerun(Session& session, const Reference& reference) {
     requireWritable(session.profile());
     RepairPlan plan = planRepair(session, reference);
-    if (!plan.canGoAhead()) {
-        return plan;
+    if (plan.canGoAhead()) {
+        plan.report.steps = stepsOf(session, plan, false);
+        plan.report.warnings += deliveryWarnings(session.profile());
     }
-    const QString orders = ordersText(pluck(plan.eligibility.due, &Order::id));
-    const ShopLayout& layout = session.shop().layout();
-    plan.report.steps = {fill("Lock %1, and check it again.", orders),
-                         fill("Change its status from \"%1\" to \"%2\", and store the payment with it.",
-                              plan.eligibility.due.front().status,
-                              layout.statusesOf(OrderState::Fulfilled).front())};
-    if (layout.markers() && !isRecorded(*plan.found.charge, plan.found.evidence.markers)) {
-        plan.report.steps.append("Record the webhook as processed, so that a late one is ignored.");
-    }
-    if (queuesDeliveries(session.profile())) {
-        plan.report.steps.append("Queue its delivery, for the gateway to send.");
-    }
-    plan.report.warnings += deliveryWarnings(session.profile());
     return plan;
 }
 
@@ -57,7 +63,12 @@ RepairReport previewRerun(Session& session, const Reference& reference) {
 
 RepairReport rerunFulfillment(Session& session, const Reference& reference, const QString& reason) {
     requireReason(reason);
-    return rerunPlanned(session, planRerun(session, reference), reason);
+    RepairPlan plan;
+    readUntilFresh([&] {
+        plan = planRerun(session, reference);
+        return plan.isFreshEnough();
+    });
+    return rerunPlanned(session, std::move(plan), reason);
 }
 
 RepairReport rerunPlanned(Session& session, RepairPlan planned, const QString& reason) {
@@ -71,6 +82,7 @@ RepairReport rerunPlanned(Session& session, RepairPlan planned, const QString& r
             report.warnings.clear();
             return;
         }
+        report.steps = stepsOf(session, plan, true);
         report.summary =
             fill("Marked %1 as paid and fulfilled.", ordersText(pluck(plan.eligibility.due, &Order::id)));
         if (const auto raised =

@@ -27,12 +27,12 @@ std::optional<VerifiedCharge> verifyWithCopiedReturns(Session& session, Sync& sy
 } // namespace
 
 FreshCase readFreshCase(Session& session, const Reference& reference, ReturnsSource returns) {
+    FreshCase found{.reference = reference};
     Shop& shop = session.shop();
     Sync sync(session, session.paystack());
     const Moment askedAt = currentTime();
     const auto verified = returns == ReturnsSource::Copy ? verifyWithCopiedReturns(session, sync, reference)
                                                          : sync.refresh(reference);
-    FreshCase found{.reference = reference};
     const auto gather = [&] {
         Gatherer gatherer(shop, session.charges(), session.matcher());
         gatherer.add(verified ? std::vector{verified->charge} : std::vector<Charge>());
@@ -56,6 +56,7 @@ FreshCase readFreshCase(Session& session, const Reference& reference, ReturnsSou
     }
     others = filtered(distinct(std::move(others)),
                       [&](const Reference& other) { return other != reference && !other.isEmpty(); });
+    found.freshness.allowForCharges(others.size());
     for (const Reference& other : others) {
         sync.refresh(other);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/findings/ties.h"
+#include "models/lookup/freshness.h"
 
 namespace chargeonce {
 
@@ -13,6 +14,7 @@ struct FreshCase {
     std::optional<Charge> charge; ///< Empty if Paystack does not know the reference.
     QByteArray json;              ///< Paystack's record as it came.
     std::vector<Order> orders;    ///< Those that the charge is tied to, or that name the reference.
+    Freshness freshness;
 };
 
 /// Where a charge's refunds and disputes come from.

@@ -27,6 +27,11 @@ QString encoded(const QString& text) {
                                           : QString(QUrl::toPercentEncoding(text));
 }
 
+[[noreturn]] void failOnRateLimit(Duration wait) {
+    throw Failure(FailureKind::Unreachable,
+                  fill("Paystack's rate limit is used up. Try again in %1.", durationText(wait)));
+}
+
 } // namespace
 
 PaystackClient::PaystackClient(PaystackSettings settings, Secret key, std::shared_ptr<Pacer> pacer,
@@ -39,8 +44,7 @@ PaystackClient::PaystackClient(PaystackSettings settings, Secret key, std::share
 void PaystackClient::awaitTurn(Endpoint endpoint) {
     for (Duration wait{}; (wait = m_pacer->reserve(endpoint, m_priority, Clock::now())) > 0s;) {
         if (m_priority == Priority::Person && wait > longestWaitForPerson) {
-            throw Failure(FailureKind::Unreachable,
-                          fill("Paystack's rate limit is used up. Try again in %1.", durationText(wait)));
+            failOnRateLimit(wait);
         }
         m_cancellation.sleep(std::min<Duration>(wait, 1s));
     }
@@ -90,7 +94,11 @@ HttpResponse PaystackClient::postOnce(const QString& path, const QByteArray& jso
     HttpRequest request = requestFor(path);
     request.headers.append("Content-Type: application/json");
     request.body = json;
-    awaitTurn(Endpoint::General);
+    // A change never waits for the rate limit, since what was read for it would go stale.
+    if (const Duration wait = m_pacer->reserve(Endpoint::General, Priority::Person, Clock::now());
+        wait > 0s) {
+        failOnRateLimit(wait);
+    }
     HttpResponse response = m_http.send(request);
     m_pacer->observe(Endpoint::General, rateReportOf(response), Clock::now());
     return response;

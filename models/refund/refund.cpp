@@ -24,26 +24,55 @@ bool isCoveredByNamedCharge(const Sale& sale) {
            sumOf({holding.front()}, &Charge::stillCredited, cost->currency) >= *cost;
 }
 
-/// Which charge is kept must not depend on what this workspace happens to have synced.
-FreshCase readCase(Session& session, const Reference& reference) {
+RefundRuling ruleOn(Session& session, const FreshCase& found) {
+    return ruleOnRefund(found.reference, found.charge ? found.evidence : Evidence(),
+                        {traitsOf(session), currentTime()});
+}
+
+/// Reads the case with the customer's other records. No order leads to an untied charge's twins, so those
+/// that would be kept are verified here.
+FreshCase readAmong(Session& session, const Reference& reference, const Subjects& history) {
+    for (std::vector<Reference> twins;;) {
+        Freshness withTwins;
+        withTwins.allowForCharges(twins.size());
+        for (const Reference& twin : twins) {
+            Sync(session, session.paystack()).refresh(twin);
+        }
+        FreshCase found = readFreshCase(session, reference);
+        found.freshness.include(withTwins);
+        Gatherer gatherer(session.shop(), session.charges(), session.matcher());
+        gatherer.add(found.evidence.charges);
+        gatherer.add(history);
+        found.evidence = std::move(gatherer.gather());
+        const auto unread = filtered(ruleOn(session, found).kept,
+                                     [&](const Reference& kept) { return !contains(twins, kept); });
+        if (!found.orders.empty() || unread.empty()) {
+            return found;
+        }
+        append(twins, unread);
+    }
+}
+
+/// Which charge is kept must not depend on what this workspace happens to have synced. The customer's
+/// `history` can be long, so it is kept for the next read.
+FreshCase readCase(Session& session, const Reference& reference, std::optional<Subjects>& history) {
     requireRepairable(session);
-    FreshCase found = readFreshCase(session, reference);
-    const Ties ties = tie(found.evidence, traitsOf(session));
-    const Sale* sale = ties.saleOf(reference);
-    if (!found.charge || !found.charge->holdsMoney() || (sale != nullptr && isCoveredByNamedCharge(*sale))) {
-        return found;
+    if (!history) {
+        FreshCase found = readFreshCase(session, reference);
+        const Ties ties = tie(found.evidence, traitsOf(session));
+        const Sale* sale = ties.saleOf(reference);
+        if (!found.charge || !found.charge->holdsMoney() ||
+            (sale != nullptr && isCoveredByNamedCharge(*sale))) {
+            return found;
+        }
+        const LookupResult looked = lookUp(session, reference.text(), LookupDepth::Live);
+        if (looked.paystackFailure) {
+            throw Failure(*looked.paystackFailure);
+        }
+        history = Subjects{.orders = pluck(looked.evidence.orders, &Order::id),
+                           .references = pluck(looked.evidence.charges, &Charge::reference)};
     }
-    const LookupResult history = lookUp(session, reference.text(), LookupDepth::Live);
-    if (history.paystackFailure) {
-        throw Failure(*history.paystackFailure);
-    }
-    found = readFreshCase(session, reference);
-    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-    gatherer.add(found.evidence.charges);
-    gatherer.add(Subjects{.orders = pluck(history.evidence.orders, &Order::id),
-                          .references = pluck(history.evidence.charges, &Charge::reference)});
-    found.evidence = std::move(gatherer.gather());
-    return found;
+    return readAmong(session, reference, *history);
 }
 
 void describePlan(RefundReport& report, const Charge& charge) {
@@ -61,6 +90,22 @@ void describePlan(RefundReport& report, const Charge& charge) {
     if (std::ranges::any_of(charge.refunds, &Refund::hasFailed)) {
         report.ruling.warnings.append("An earlier refund of this charge failed. This is a new try.");
     }
+}
+
+RefundReport reportOn(Session& session, const FreshCase& found) {
+    RefundReport report{.reference = found.reference,
+                        .ruling = ruleOn(session, found),
+                        .charge = found.charge,
+                        .orders = found.orders};
+    if (report.canGoAhead()) {
+        report.kept = filtered(found.evidence.charges, [&](const Charge& charge) {
+            return contains(report.ruling.kept, charge.reference);
+        });
+        report.needsTypedAmount = session.profile().paystack.mode == Mode::Live;
+        report.needsTypedReference = report.ruling.ground != RefundGround::Surplus;
+        describePlan(report, *found.charge);
+    }
+    return report;
 }
 
 /// The form is read back by `refundReferenceIn`.
@@ -116,7 +161,8 @@ std::optional<Refund> lookFor(Session& session, const QString& refundReference, 
 }
 
 /// Sends the refund, and turns the preview into its result.
-void send(Session& session, RefundReport& report) {
+void send(Session& session, RefundReport& report, const Freshness& freshness) {
+    freshness.require();
     RefundRuling& ruling = report.ruling;
     const auto isTaken = attempt([&] {
         return session.paystack().createRefund({report.charge->id, ruling.amount, report.refundReference});
@@ -164,6 +210,20 @@ void send(Session& session, RefundReport& report) {
     }
 }
 
+/// Tries share a refund's reference, and only one of them made it: the one that said so, or else the last,
+/// since it went ahead only because Paystack had no refund yet.
+bool wasMadeByAnotherTry(Session& session, const AuditEntry& entry) {
+    return std::ranges::any_of(session.audit().about({entry.intent.subject}), [&](const AuditEntry& other) {
+        if (other.id == entry.id ||
+            refundReferenceIn(other.intent.before) != refundReferenceIn(entry.intent.before)) {
+            return false;
+        }
+        return other.result ? other.result->outcome == codeOf(RefundOutcome::Refunded) ||
+                                  other.result->outcome == codeOf(RefundOutcome::Failed)
+                            : other.id > entry.id;
+    });
+}
+
 QString refundText(const QString& reference, const QString& status) {
     return fill("Refund %1 is %2", reference, status);
 }
@@ -180,26 +240,21 @@ bool RefundReport::isItsAmount(const QString& typed) const {
 }
 
 RefundReport previewRefund(Session& session, const Reference& reference) {
-    const FreshCase found = readCase(session, reference);
-    RefundReport report{.reference = reference,
-                        .ruling = ruleOnRefund(reference, found.charge ? found.evidence : Evidence(),
-                                               {traitsOf(session), currentTime()}),
-                        .charge = found.charge,
-                        .orders = found.orders};
-    if (report.canGoAhead()) {
-        report.kept = filtered(found.evidence.charges, [&](const Charge& charge) {
-            return contains(report.ruling.kept, charge.reference);
-        });
-        report.needsTypedAmount = session.profile().paystack.mode == Mode::Live;
-        report.needsTypedReference = report.ruling.ground != RefundGround::Surplus;
-        describePlan(report, *found.charge);
-    }
-    return report;
+    std::optional<Subjects> history;
+    return reportOn(session, readCase(session, reference, history));
 }
 
 RefundReport refundCharge(Session& session, const Reference& reference, const RefundConsent& consent) {
     requireReason(consent.reason);
-    RefundReport report = previewRefund(session, reference);
+    RefundReport report;
+    Freshness freshness;
+    std::optional<Subjects> history;
+    readUntilFresh([&] {
+        const FreshCase found = readCase(session, reference, history);
+        freshness = found.freshness;
+        report = reportOn(session, found);
+        return !report.canGoAhead() || freshness.holds();
+    });
     if (report.canGoAhead()) {
         requireConsent(report, consent);
     }
@@ -207,7 +262,8 @@ RefundReport refundCharge(Session& session, const Reference& reference, const Re
     const Uninterrupted uninterrupted(session.cancellation());
     const AuditId entry = session.audit().begin(
         session.actor(), {refundAction, reference.text(), consent.reason.trimmed(), stateBefore(report)});
-    if (const auto sent = report.canGoAhead() ? attempt([&] { send(session, report); }) : Result<void>();
+    if (const auto sent =
+            report.canGoAhead() ? attempt([&] { send(session, report, freshness); }) : Result<void>();
         !sent) {
         if (sent.error().kind() != FailureKind::OutcomeUnknown) {
             session.audit().finish(entry, {"failed", sent.error().message()});
@@ -236,7 +292,11 @@ void settleInterruptedRefunds(Session& session, Moment begunBefore) {
         const bool isOver = entry.at < currentTime() - longestRefund;
         const QString reference = refundReferenceIn(entry.intent.before);
         const auto refund = reference.isEmpty() ? std::nullopt : session.paystack().findRefund(reference);
-        if (refund) {
+        if (refund && wasMadeByAnotherTry(session, entry)) {
+            session.audit().finish(
+                entry.id, {codeOf(RepairOutcome::NoEffect),
+                           fill("Cut off, and settled later: another try made refund %1", reference)});
+        } else if (refund) {
             Sync(session, session.paystack()).refresh(Reference(entry.intent.subject));
             session.audit().finish(
                 entry.id, {codeOf(refund->hasFailed() ? RefundOutcome::Failed : RefundOutcome::Refunded),

@@ -2,6 +2,7 @@
 
 #include "models/core/collections.h"
 #include "models/findings/rule_parts.h"
+#include "models/paystack/doubtful_reversal.h"
 #include "models/refund/spare_charges.h"
 
 namespace chargeonce {
@@ -28,6 +29,42 @@ std::optional<RefundRuling> refusalIfInDoubt(const Charges& charges) {
                                        doubted->reference)};
 }
 
+/// What its orders cost, less what is held for them. Empty if all are cancelled, or the cost is unknown.
+std::optional<Money> lackOf(const Sale& sale) {
+    const auto cost = costOf(sale.notCancelled());
+    return cost ? std::optional(*cost - sumOf(sale.holding(), &Charge::stillCredited, cost->currency))
+                : std::nullopt;
+}
+
+/// A charge can name an order without being tied to it: someone else paid, or another order has its
+/// reference. It stays while that order lacks money, beyond what the `earlier` strays that name it hold.
+std::optional<RefundRuling> refusalIfNamedOrderLacks(const Charge& charge, const Charges& earlier,
+                                                     const Ties& ties, const ShopTraits& shop) {
+    const Sale* own = ties.saleOf(charge.reference);
+    for (const OrderId& id :
+         charge.tiedByHand.isEmpty() ? shop.matcher.namedOrders(charge) : std::vector{charge.tiedByHand}) {
+        const Sale* sale = ties.saleOf(id);
+        if (sale == nullptr || sale == own) {
+            continue;
+        }
+        const Order& order = **std::ranges::find(sale->orders, id, &Order::id);
+        // A number in a reference that another customer's order holds is as likely chance.
+        if (order.state == OrderState::Cancelled ||
+            (own != nullptr && id != charge.metadataOrderId && !isSameCustomer(order, charge, shop))) {
+            continue;
+        }
+        const Charges naming = filtered(
+            earlier, [&](const Charge* each) { return contains(shop.matcher.namedOrders(*each), id); });
+        if (const auto lack = lackOf(*sale);
+            !lack || *lack > sumOf(naming, &Charge::stillCredited, lack->currency)) {
+            return RefundRuling{
+                Kept, fill(R"(%1 was made for order %2, which is "%3" and is not paid for without it.)",
+                           charge.reference, id, order.status)};
+        }
+    }
+    return std::nullopt;
+}
+
 RefundRuling refusalOfNeeded(const Charge& charge, const Sale& sale, const Charges& spare) {
     const QString orders = ordersText(pluck(sale.notCancelled(), &Order::id));
     if (!costOf(sale.notCancelled())) {
@@ -41,10 +78,13 @@ RefundRuling refusalOfNeeded(const Charge& charge, const Sale& sale, const Charg
     return {NotSurplus, fill("%1 is needed to cover %2.%3", charge.reference, orders, instead)};
 }
 
-RefundRuling ruleOnTied(const Charge& charge, const Sale& sale) {
+RefundRuling ruleOnTied(const Charge& charge, const Sale& sale, const Ties& ties, const ShopTraits& shop) {
     const Charges spare = spareCharges(sale);
     if (!contains(spare, &charge)) {
         return refusalOfNeeded(charge, sale, spare);
+    }
+    if (const auto refusal = refusalIfNamedOrderLacks(charge, {}, ties, shop)) {
+        return *refusal;
     }
     if (const auto refusal = refusalIfInDoubt(sale.charges)) {
         return *refusal;
@@ -94,26 +134,42 @@ Charges groupOf(const Charge& charge, const Evidence& evidence, const RuleContex
                     [](const Charge* each) { return std::pair(each->happenedAt(), each->id); });
 }
 
-/// The sales of the same customer and day that lack just what this untied charge paid.
+/// The sales that lack money which this untied charge may be meant for: those that one of its twins paid
+/// toward, and those of the same customer and day that its amount fits.
 std::vector<const Sale*> salesShortOf(const Charge& charge, const Charges& group, const Ties& ties,
                                       const ShopTraits& shop) {
+    const Currency currency = charge.amount.currency;
+    const Money together =
+        sumOf(filtered(group, [&](const Charge* each) { return contains(ties.untied, each); }),
+              &Charge::stillCredited, currency);
     std::vector<const Sale*> sales;
     for (const Sale& sale : ties.sales) {
-        const auto cost = costOf(sale.notCancelled());
-        if (!cost || cost->currency != charge.amount.currency) {
+        const auto lack = lackOf(sale);
+        if (!lack || lack->currency != currency || lack->minor <= 0) {
             continue;
         }
         const Order& order = *sale.orders.front();
-        const bool isRelated =
-            std::ranges::any_of(group, [&](const Charge* twin) { return contains(sale.charges, twin); }) ||
-            (isSameCustomer(order, charge, shop) &&
-             abs(order.createdAt.value_or(charge.createdAt) - charge.createdAt) <= samePurchaseWindow);
-        if (isRelated &&
-            *cost - sumOf(sale.holding(), &Charge::stillCredited, cost->currency) == charge.credited()) {
+        const bool fits = *lack == charge.credited() || *lack == together ||
+                          costOf(sale.notCancelled()) == charge.credited();
+        if (std::ranges::any_of(group, [&](const Charge* twin) { return contains(sale.charges, twin); }) ||
+            (fits && isSameCustomer(order, charge, shop) &&
+             abs(order.createdAt.value_or(charge.createdAt) - charge.createdAt) <= samePurchaseWindow)) {
             sales.push_back(&sale);
         }
     }
     return sales;
+}
+
+/// For each of the first strays, the sale that it takes to cover.
+std::vector<const Sale*> claimsOn(const Charges& strays, const std::vector<const Sale*>& needing) {
+    std::vector<const Sale*> claims;
+    for (const Sale* sale : needing) {
+        for (std::int64_t lack = lackOf(*sale)->minor; lack > 0 && claims.size() < strays.size();) {
+            lack -= strays[claims.size()]->stillCredited().minor;
+            claims.push_back(sale);
+        }
+    }
+    return claims;
 }
 
 RefundRuling ruleOnUntied(const Charge& charge, const Ties& ties, const Evidence& evidence,
@@ -130,10 +186,17 @@ RefundRuling ruleOnUntied(const Charge& charge, const Ties& ties, const Evidence
     });
     const bool keepsEarliest = group.size() > 1 && std::ranges::all_of(group, isUntied);
     const auto place = static_cast<std::size_t>(std::ranges::find(strays, &charge) - strays.begin());
-    if (place < needing.size()) {
-        return {Kept,
-                fill("%1 is tied to no order, but the same customer's %2 lacks a payment of this amount.",
-                     charge.reference, ordersText(pluck(needing[place]->orders, &Order::id)))};
+    const auto refusalIfNamed = [&](const Charge* stray) {
+        return refusalIfNamedOrderLacks(*stray, Charges(strays.begin(), std::ranges::find(strays, stray)),
+                                        ties, context.shop);
+    };
+    if (const auto refusal = refusalIfNamed(&charge)) {
+        return *refusal;
+    }
+    const auto claims = claimsOn(strays, needing);
+    if (place < claims.size()) {
+        return {Kept, fill("%1 is tied to no order, but the same customer's %2 is not paid for without it.",
+                           charge.reference, ordersText(pluck(claims[place]->orders, &Order::id)))};
     }
     if (place == 0 && keepsEarliest) {
         return {Kept, fill("%1 is the earliest paid of its group that still holds money, and is taken to be "
@@ -153,9 +216,10 @@ RefundRuling ruleOnUntied(const Charge& charge, const Ties& ties, const Evidence
     RefundRuling ruling{.outcome = Refunded,
                         .ground = holding.size() > 1 ? RefundGround::PossibleDuplicate : RefundGround::Orphan,
                         .amount = charge.held()};
-    const auto keptStrays = std::max<std::ptrdiff_t>(std::ssize(needing), keepsEarliest ? 1 : 0);
+    const auto keptStrays = std::max<std::ptrdiff_t>(std::ssize(claims), keepsEarliest ? 1 : 0);
     for (const Charge* other : holding) {
-        if (!isUntied(other) || std::ranges::find(strays, other) - strays.begin() < keptStrays) {
+        if (!isUntied(other) || std::ranges::find(strays, other) - strays.begin() < keptStrays ||
+            refusalIfNamed(other)) {
             ruling.kept.push_back(other->reference);
         }
     }
@@ -187,13 +251,19 @@ RefundRuling ruleOnRefund(const Reference& reference, const Evidence& evidence, 
                                       charge->statusLabel().toLower())};
     }
     const Ties ties = tie(evidence, context.shop);
-    if (const Sale* sale = ties.saleOf(reference)) {
-        return ruleOnTied(*charge, *sale);
-    }
-    if (!contains(ties.untied, &*charge)) {
+    const Sale* sale = ties.saleOf(reference);
+    if (sale == nullptr && !contains(ties.untied, &*charge)) {
         return {NotSurplus, fill("By the profile, %1 is another shop's charge.", reference)};
     }
-    return ruleOnUntied(*charge, ties, evidence, context);
+    RefundRuling ruling = sale != nullptr ? ruleOnTied(*charge, *sale, ties, context.shop)
+                                          : ruleOnUntied(*charge, ties, evidence, context);
+    // Doubt about the charge itself is no bar: Paystack turns down a refund of money that has gone.
+    for (const Charge& other : evidence.charges) {
+        if (contains(ruling.kept, other.reference) && hasDoubtfulReversal(other)) {
+            return {Reversing, doubtfulReversalText(other)};
+        }
+    }
+    return ruling;
 }
 
 QString nextRefundReference(const Charge& charge) {

@@ -10,36 +10,50 @@ namespace {
 
 class Replay {
 public:
-    Replay(Session& session, const Reference& reference, bool signsHere)
-        : m_session(session), m_sender(session, signsHere), m_plan(planRepair(session, reference)) {
+    Replay(Session& session, Reference reference, bool signsHere)
+        : m_session(session), m_reference(std::move(reference)), m_sender(session, signsHere) {}
+
+    const RepairReport& preview() {
+        read();
+        return m_plan.report;
+    }
+
+    RepairReport send(const QString& reason) {
+        readUntilFresh([this] {
+            read();
+            return m_plan.isFreshEnough();
+        });
+        return carryOut(m_session, m_plan, replayAction, reason, [this](RepairPlan& plan) {
+            const Result<Dispatch> dispatch = m_sender.send({m_webhook}).front();
+            if (!dispatch) {
+                throw Failure(dispatch.error());
+            }
+            plan.report.steps = {dispatch->how, watchStep("Watched")};
+            judgeReplay(m_sender, plan, *dispatch, awaitEffect(plan.eligibility.due));
+        });
+    }
+
+private:
+    void read() {
+        m_plan = planRepair(m_session, m_reference);
         narrowToReplay(m_plan);
         if (!m_plan.canGoAhead()) {
             return;
         }
         m_webhook = m_sender.prepare(m_plan.found.charge->id, m_plan.found.json);
-        m_plan.report.steps = {m_sender.describe(m_webhook),
-                               fill("Watch %1 for %2.", ordersText(pluck(m_plan.eligibility.due, &Order::id)),
-                                    durationText(effectDeadline))};
+        m_webhook.freshness = m_plan.found.freshness;
+        m_plan.report.steps = {m_sender.describe(m_webhook), watchStep("Watch")};
         if (hasMarker(m_plan)) {
             m_plan.report.warnings.append("The shop has already recorded this webhook, so it will likely "
                                           "ignore a replay. Re-run fulfillment instead.");
         }
     }
 
-    const RepairReport& preview() const { return m_plan.report; }
-
-    RepairReport send(const QString& reason) {
-        return carryOut(m_session, m_plan, replayAction, reason, [this](RepairPlan& plan) {
-            const Result<Dispatch> dispatch = m_sender.send({m_webhook}).front();
-            if (!dispatch) {
-                throw Failure(dispatch.error());
-            }
-            plan.report.steps.first() = dispatch->how;
-            judgeReplay(m_sender, plan, *dispatch, awaitEffect(plan.eligibility.due));
-        });
+    QString watchStep(const char* verb) const {
+        return fill("%1 %2 for up to %3.", verb, ordersText(pluck(m_plan.eligibility.due, &Order::id)),
+                    durationText(effectDeadline));
     }
 
-private:
     bool awaitEffect(const std::vector<Order>& due) {
         const auto deadline = std::chrono::steady_clock::now() + effectDeadline;
         for (;; m_session.cancellation().sleep(effectPoll)) {
@@ -57,6 +71,7 @@ private:
     }
 
     Session& m_session;
+    Reference m_reference;
     WebhookSender m_sender;
     RepairPlan m_plan;
     OutgoingWebhook m_webhook;

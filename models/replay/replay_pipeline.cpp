@@ -9,8 +9,6 @@ namespace {
 
 constexpr Duration shortestResendGap = 1s;
 constexpr Duration longestGathering = 2s;
-/// A wait for the rate limit can outlast what was read before it.
-constexpr Duration longestTrustedRead = 5s;
 
 } // namespace
 
@@ -18,17 +16,26 @@ ReplayPipeline::ReplayPipeline(Session& session, RunJournal& journal)
     : m_session(session), m_journal(journal), m_sender(session, journal.run().settings.signsHere),
       m_actor(session.actor()) {}
 
-void ReplayPipeline::addPayment(const RunItem& item, RepairPlan plan) {
-    Flight flight{.item = item, .since = Clock::now()};
+bool ReplayPipeline::Flight::hasChanged(const std::vector<Order>& orders) const {
+    return plan && !std::ranges::all_of(plan->found.orders,
+                                        [&](const Order& order) { return contains(orders, order); });
+}
+
+OutgoingWebhook ReplayPipeline::prepare(const RunItem& item, const RepairPlan& plan) {
     if (item.state == ItemState::Started) {
-        flight.webhook = {.charge = plan.found.charge->id,
-                          .chargeJson = plan.found.json,
-                          .whySignedHere = "the first try was cut off, and Paystack is never asked twice"};
-    } else {
-        flight.webhook = m_sender.prepare(plan.found.charge->id, plan.found.json, item.event);
+        return {.charge = plan.found.charge->id,
+                .chargeJson = plan.found.json,
+                .whySignedHere = "the first try was cut off, and Paystack is never asked twice"};
+    }
+    return m_sender.prepare(plan.found.charge->id, plan.found.json, item.event);
+}
+
+void ReplayPipeline::addPayment(const RunItem& item, RepairPlan plan, OutgoingWebhook webhook) {
+    webhook.freshness = plan.found.freshness;
+    Flight flight{.item = item, .plan = std::move(plan), .webhook = std::move(webhook)};
+    if (!flight.webhook.event.isEmpty()) {
         flight.item.event = flight.webhook.event;
     }
-    flight.plan = std::move(plan);
     if (m_sender.willResend(flight.webhook)) {
         m_ready.push_back(std::move(flight));
     } else {
@@ -37,7 +44,7 @@ void ReplayPipeline::addPayment(const RunItem& item, RepairPlan plan) {
 }
 
 void ReplayPipeline::addEvent(const RunItem& item, const SentWebhook& event) {
-    m_ready.push_back({.item = item, .webhook = {event.id, event.payload}, .since = Clock::now()});
+    m_ready.push_back({.item = item, .webhook = {event.id, event.payload}});
 }
 
 std::vector<Order> ReplayPipeline::readOrders(const std::vector<Flight>& flights) {
@@ -53,7 +60,7 @@ std::vector<Order> ReplayPipeline::readOrders(const std::vector<Flight>& flights
 void ReplayPipeline::advance() {
     const auto now = Clock::now();
     if (!m_ready.empty() && now - m_resentAt >= shortestResendGap &&
-        (!hasRoom() || m_journal.isEmpty() || now - m_ready.front().since >= longestGathering)) {
+        (!hasRoom() || m_journal.isEmpty() || m_ready.front().webhook.freshness.age() >= longestGathering)) {
         send(std::exchange(m_ready, {}));
         m_resentAt = Clock::now();
     }
@@ -73,16 +80,25 @@ void ReplayPipeline::drain() {
 
 void ReplayPipeline::send(std::vector<Flight> flights) {
     const std::vector<Order> orders = readOrders(flights);
+    const auto isStale = [](const Flight& flight) { return !flight.webhook.freshness.holds(); };
+    if (std::ranges::all_of(flights, isStale)) {
+        m_journal.noteStall(tooSlowToTrust);
+    }
     std::erase_if(flights, [&](const Flight& flight) {
-        const auto isUnchanged = [&](const Order& order) { return contains(orders, order); };
-        const bool isStale = Clock::now() - flight.since > longestTrustedRead ||
-                             (flight.plan && !std::ranges::all_of(flight.plan->found.orders, isUnchanged));
-        if (isStale) {
-            m_journal.putBack(flight.item);
+        const bool isWithheld = isStale(flight) || flight.hasChanged(orders);
+        if (isWithheld) {
+            m_journal.withhold(flight.item);
         }
-        return isStale;
+        return isWithheld;
     });
     m_session.cancellation().check();
+    if (!flights.empty()) {
+        dispatch(flights);
+    }
+}
+
+void ReplayPipeline::dispatch(std::vector<Flight>& flights) {
+    const Cancellation pause = m_session.cancellation();
     const Uninterrupted uninterrupted(m_session.cancellation());
     Transaction intent(m_session.workspace().connection());
     for (Flight& flight : flights) {
@@ -94,21 +110,42 @@ void ReplayPipeline::send(std::vector<Flight> flights) {
     }
     intent.commit();
 
-    const auto dispatches = m_sender.send(pluck(flights, &Flight::webhook));
+    const bool leavesAtOnce = flights.size() == 1 && !m_sender.willResend(flights.front().webhook);
+    const auto dispatches = m_sender.send(pluck(flights, &Flight::webhook), [&](std::size_t index) {
+        if (leavesAtOnce) {
+            return;
+        }
+        const Flight& flight = flights[index];
+        pause.check();
+        m_journal.markStarted(flight.item);
+        if (flight.hasChanged(readOrders({flight}))) {
+            throw Failure(FailureKind::Busy, "Nothing was sent: the order changed while it waited its turn.");
+        }
+    });
     for (std::size_t index = 0; index < flights.size(); ++index) {
         Flight& flight = flights[index];
-        if (const Result<Dispatch>& dispatch = dispatches[index]) {
-            flight.dispatch = *dispatch;
-            flight.since = Clock::now();
+        if (const Result<Dispatch>& left = dispatches[index]) {
+            flight.dispatch = *left;
+            flight.sentAt = Clock::now();
             m_sent.push_back(std::move(flight));
         } else {
-            m_session.audit().finish(flight.entry, {"failed", dispatch.error().message()});
-            if (dispatch.error().kind() == FailureKind::Invalid) {
-                m_journal.finish(flight.item, ItemState::Refused, "failed", dispatch.error().message());
-            } else {
-                m_journal.setAside(flight.item, dispatch.error());
-            }
+            noteUnsent(flight, left.error());
         }
+    }
+    if (std::ranges::all_of(
+            dispatches, [](const auto& each) { return !each && each.error().kind() == FailureKind::Busy; })) {
+        m_journal.noteStall(dispatches.front().error().message());
+    }
+}
+
+void ReplayPipeline::noteUnsent(const Flight& flight, const Failure& failure) {
+    m_session.audit().finish(flight.entry, {"failed", failure.message()});
+    if (failure.kind() == FailureKind::Invalid) {
+        m_journal.finish(flight.item, ItemState::Refused, "failed", failure.message());
+    } else if (failure.kind() == FailureKind::Busy || failure.kind() == FailureKind::Cancelled) {
+        m_journal.withhold(flight.item);
+    } else {
+        m_journal.setAside(flight.item, failure);
     }
 }
 
@@ -117,7 +154,7 @@ void ReplayPipeline::judge() {
     m_judgedAt = Clock::now();
     const auto orders = attempt([&] { return readOrders(m_sent); });
     const auto isDue = [&](const Flight& flight) {
-        return m_judgedAt - flight.since >= effectDeadline ||
+        return m_judgedAt - flight.sentAt >= effectDeadline ||
                (flight.plan ? orders && areFulfilled(flight.plan->eligibility.due, *orders)
                             : flight.dispatch.resent.isEmpty());
     };

@@ -11,8 +11,10 @@ class ReplayPipeline {
 public:
     ReplayPipeline(Session& session, RunJournal& journal);
 
+    /// May ask Paystack, and so take long enough for the plan to go stale.
+    OutgoingWebhook prepare(const RunItem& item, const RepairPlan& plan);
     /// Each takes an item that has just been read, and found fit to send.
-    void addPayment(const RunItem& item, RepairPlan plan);
+    void addPayment(const RunItem& item, RepairPlan plan, OutgoingWebhook webhook);
     void addEvent(const RunItem& item, const SentWebhook& event);
     bool hasRoom() const { return m_ready.size() + m_sent.size() < m_journal.window(); }
     bool isIdle() const { return m_ready.empty() && m_sent.empty(); }
@@ -29,13 +31,17 @@ private:
         RunItem item;
         std::optional<RepairPlan> plan; ///< Empty unless it is a payment.
         OutgoingWebhook webhook;
-        Clock::time_point since; ///< When it was read, and then when it was sent.
+        Clock::time_point sentAt;
         AuditId entry{};
         Dispatch dispatch;
+
+        bool hasChanged(const std::vector<Order>& orders) const;
     };
 
     std::vector<Order> readOrders(const std::vector<Flight>& flights);
     void send(std::vector<Flight> flights);
+    void dispatch(std::vector<Flight>& flights);
+    void noteUnsent(const Flight& flight, const Failure& failure);
     void judge();
     void judgePayment(Flight& flight, const Result<std::vector<Order>>& orders);
     void judgeEvent(Flight& flight);

@@ -65,8 +65,18 @@ void RunJournal::finish(RunItem item, ItemState state, const QString& outcome, c
 void RunJournal::setAside(const RunItem& item, const Failure& failure) {
     store().update(m_run.id, item);
     m_queue.push_back(item);
+    noteStall(failure.message());
+}
+
+void RunJournal::withhold(RunItem item) {
+    store().update(m_run.id, item);
+    m_window = std::max(m_window / 2, smallestWindow);
+    putBack(std::move(item));
+}
+
+void RunJournal::noteStall(const QString& why) {
     if (++m_setAsideInARow >= mostSetAsideInARow) {
-        m_whyStopped = failure.message();
+        m_whyStopped = why;
     }
 }
 

@@ -21,6 +21,12 @@ public:
     /// To be read again.
     void putBack(RunItem item) { m_queue.push_front(std::move(item)); }
 
+    /// The same for one that was held back at the last moment. Fewer then wait together, to go stale
+    /// together.
+    void withhold(RunItem item);
+    /// Nothing could be sent this time. A few such times in a row stop the run.
+    void noteStall(const QString& why);
+
     /// Durable before anything is sent. Throws `Cancelled` if the run is no longer ours to work on.
     void markStarted(RunItem item);
     void finish(const RunItem& item);

@@ -77,21 +77,47 @@ private:
         }
     }
 
-    void takePayment(const RunItem& item) {
+    FreshCase readAtPace(const Reference& reference) {
+        const Freshness withReturns;
         if (Clock::now() - m_returnsReadAt >= returnsGap) {
+            const auto askedAt = Clock::now();
             Sync(m_session, m_session.paystack()).copyReturns(defaultSyncPeriod(currentTime()).from);
-            m_returnsReadAt = Clock::now();
+            m_returnsReadAt = askedAt;
         }
-        RepairPlan plan = planFor(m_session, readFreshCase(m_session, item.reference, ReturnsSource::Copy));
-        RunItem now = item;
-        foresee(now, plan, m_settings.kind, m_session.profile());
+        FreshCase found = readFreshCase(m_session, reference, ReturnsSource::Copy);
+        found.freshness.include(withReturns);
+        return found;
+    }
+
+    /// Without the account's lists or the background pace, either of which may be what made the last read
+    /// stale.
+    /// Its requests still count, so the run waits that much longer afterwards.
+    FreshCase readAtOnce(const Reference& reference) {
+        m_promptSession.cancellation().follow(m_session.cancellation().token());
+        return readFreshCase(m_promptSession, reference);
+    }
+
+    void takePayment(const RunItem& item) {
+        RepairPlan plan;
+        RunItem now;
+        OutgoingWebhook webhook;
+        int reads = 0;
+        readUntilFresh([&] {
+            plan = planFor(m_session, reads++ == 0 ? readAtPace(item.reference) : readAtOnce(item.reference));
+            now = item;
+            foresee(now, plan, m_settings.kind, m_session.profile());
+            if (now.state == ItemState::Waiting && m_settings.kind == RepairKind::Replay) {
+                webhook = m_pipeline.prepare(item, plan);
+            }
+            return plan.isFreshEnough();
+        });
         if (item.state == ItemState::Started) {
             settleCutOff(now, plan);
         }
         if (now.state != ItemState::Waiting) {
             m_journal.finish(now);
         } else if (m_settings.kind == RepairKind::Replay) {
-            m_pipeline.addPayment(item, std::move(plan));
+            m_pipeline.addPayment(item, std::move(plan), std::move(webhook));
         } else {
             rerun(item, std::move(plan));
         }
@@ -134,7 +160,8 @@ private:
             m_journal.finish(item);
         } else if (report.error().kind() == FailureKind::OutcomeUnknown) {
             m_journal.finish(item, ItemState::Unknown, "unknown", report.error().message());
-        } else if (report.error().kind() == FailureKind::Unreachable) {
+        } else if (report.error().kind() == FailureKind::Unreachable ||
+                   report.error().kind() == FailureKind::Busy) {
             item.state = ItemState::Started; // It may be only the audit row that was lost.
             m_journal.setAside(item, report.error());
         } else {
@@ -166,6 +193,7 @@ private:
     }
 
     Session& m_session;
+    Session m_promptSession{m_session.setup(), Priority::Person};
     RunJournal& m_journal;
     RunSettings m_settings;
     ReplayPipeline m_pipeline;

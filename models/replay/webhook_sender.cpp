@@ -28,14 +28,17 @@ void WebhookSender::noteRefusal(const Failure& failure) {
 OutgoingWebhook WebhookSender::prepare(TransactionId charge, const QByteArray& chargeJson,
                                        const PaystackEventId& known) {
     OutgoingWebhook webhook{.event = known, .charge = charge, .chargeJson = chargeJson};
-    if (known.isEmpty() && asksPaystack()) {
+    if (known.isEmpty() && asksPaystack() && m_lastAsked != charge) {
         const auto found = attempt([&] { return WebhookHistory(m_session.paystack()).paymentOf(charge); });
         if (!found) {
             noteRefusal(found.error());
-        } else if (*found) {
-            webhook.event = (*found)->id;
-            webhook.payload = (*found)->payload;
         }
+        m_lastAsked = charge;
+        m_lastFound = found.value_or(std::nullopt);
+    }
+    if (m_lastAsked == charge && m_lastFound) {
+        webhook.event = m_lastFound->id;
+        webhook.payload = m_lastFound->payload;
     }
     return webhook;
 }
@@ -83,7 +86,7 @@ QByteArray WebhookSender::storedBody(const OutgoingWebhook& webhook) {
     return event && event->charge && event->charge->id == webhook.charge ? webhook.payload : QByteArray();
 }
 
-Dispatch WebhookSender::signAndSend(const OutgoingWebhook& webhook) {
+Dispatch WebhookSender::signAndSend(const OutgoingWebhook& webhook, const std::function<void()>& recheck) {
     requireMeansToSign(webhook);
     const QByteArray stored = storedBody(webhook);
     if (stored.isEmpty() && webhook.chargeJson.isEmpty()) {
@@ -93,6 +96,8 @@ Dispatch WebhookSender::signAndSend(const OutgoingWebhook& webhook) {
     const HttpRequest request = signedPost(m_session.profile().webhooks.endpoint,
                                            stored.isEmpty() ? paymentEventBody(webhook.chargeJson) : stored,
                                            m_session.setup().credentials);
+    recheck();
+    webhook.freshness.require();
     const auto response = attempt([&] { return HttpClient().send(request); });
     if (!response && response.error().kind() != FailureKind::OutcomeUnknown) {
         throw Failure(response.error().kind(),
@@ -105,9 +110,12 @@ Dispatch WebhookSender::signAndSend(const OutgoingWebhook& webhook) {
             .doubt = response ? QString() : response.error().message()};
 }
 
-std::vector<Result<Dispatch>> WebhookSender::send(const std::vector<OutgoingWebhook>& webhooks) {
-    const auto asked = pluck(filtered(webhooks, [this](const auto& webhook) { return willResend(webhook); }),
-                             &OutgoingWebhook::event);
+std::vector<Result<Dispatch>> WebhookSender::send(const std::vector<OutgoingWebhook>& webhooks,
+                                                  const std::function<void(std::size_t)>& recheck) {
+    const auto asked = pluck(
+        filtered(webhooks,
+                 [this](const auto& webhook) { return willResend(webhook) && webhook.freshness.holds(); }),
+        &OutgoingWebhook::event);
     Result<std::vector<PaystackEventId>> declined;
     if (!asked.empty()) {
         declined = attempt([&] { return WebhookHistory(m_promptClient).resend(asked); });
@@ -115,14 +123,19 @@ std::vector<Result<Dispatch>> WebhookSender::send(const std::vector<OutgoingWebh
     if (!declined && declined.error().kind() == FailureKind::Refused) {
         noteRefusal(declined.error());
     }
-    return pluck(webhooks, [&](OutgoingWebhook webhook) {
-        return attempt([&] {
+    std::vector<Result<Dispatch>> dispatches;
+    for (OutgoingWebhook webhook : webhooks) {
+        const auto sign = [&] { return signAndSend(webhook, [&] { recheck(dispatches.size()); }); };
+        dispatches.push_back(attempt([&] {
             if (!willResend(webhook)) {
-                return signAndSend(webhook);
+                return sign();
+            }
+            if (!contains(asked, webhook.event)) {
+                throw Failure(FailureKind::Busy, tooSlowToTrust);
             }
             if (declined && contains(*declined, webhook.event)) {
                 webhook.whySignedHere = "Paystack would not resend it";
-                return signAndSend(webhook);
+                return sign();
             }
             if (!declined && declined.error().kind() != FailureKind::OutcomeUnknown) {
                 throw Failure(FailureKind::Unreachable, "Nothing was resent: " + declined.error().message());
@@ -130,8 +143,9 @@ std::vector<Result<Dispatch>> WebhookSender::send(const std::vector<OutgoingWebh
             return Dispatch{.resent = webhook.event,
                             .how = "Paystack was asked to resend the event.",
                             .doubt = declined ? QString() : declined.error().message()};
-        });
-    });
+        }));
+    }
+    return dispatches;
 }
 
 } // namespace chargeonce

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/core/failure.h"
+#include "models/lookup/freshness.h"
 #include "models/paystack/webhook_history.h"
 
 namespace chargeonce {
@@ -13,6 +14,7 @@ struct OutgoingWebhook {
     TransactionId charge{}; ///< These two are set for a payment.
     QByteArray chargeJson;
     QString whySignedHere = "Paystack has no stored event for it";
+    Freshness freshness; ///< Of the reads that found it fit to send.
 };
 
 /// A webhook that has left, or may have.
@@ -29,7 +31,7 @@ class WebhookSender {
 public:
     WebhookSender(Session& session, bool signsHere);
 
-    /// Asks Paystack for the payment's event, unless its id is known.
+    /// Asks Paystack for the payment's event, unless its id is known or it was the last one asked for.
     OutgoingWebhook prepare(TransactionId charge, const QByteArray& chargeJson,
                             const PaystackEventId& known = {});
     /// Stops asking Paystack.
@@ -42,7 +44,12 @@ public:
     QString describe(const OutgoingWebhook& webhook) const;
 
     /// Sends each at most once, and at most `maxEventsPerResend` of them. A failure means that nothing left.
-    std::vector<Result<Dispatch>> send(const std::vector<OutgoingWebhook>& webhooks);
+    /// It is `Busy` for one that is no longer fresh. Those signed here leave one after another, so `recheck`
+    /// gets
+    /// the index of each just before, and may throw to hold it back.
+    std::vector<Result<Dispatch>> send(
+        const std::vector<OutgoingWebhook>& webhooks,
+        const std::function<void(std::size_t)>& recheck = [](std::size_t) {});
 
     /// Paystack's record of an event that it was asked to resend; empty if that cannot be read.
     std::optional<SentWebhook> recordOf(const PaystackEventId& event);
@@ -51,12 +58,14 @@ private:
     QString whySignedHere(const OutgoingWebhook& webhook) const;
     void requireMeansToSign(const OutgoingWebhook& webhook) const;
     QByteArray storedBody(const OutgoingWebhook& webhook);
-    Dispatch signAndSend(const OutgoingWebhook& webhook);
+    Dispatch signAndSend(const OutgoingWebhook& webhook, const std::function<void()>& recheck);
 
     Session& m_session;
     /// A resend never waits for the rate limit, since what was read for it would go stale.
     PaystackClient m_promptClient;
     QString m_whyNotPaystack;
+    std::optional<TransactionId> m_lastAsked;
+    std::optional<SentWebhook> m_lastFound;
 };
 
 /// Without the user name, password or query, any of which may be a secret.

@@ -1,5 +1,7 @@
 #include "app/sandbox/webhook_log.h"
 #include "models/core/collections.h"
+#include "models/fulfillment/rerun.h"
+#include "models/lookup/freshness.h"
 #include "models/paystack/reply_parser.h"
 #include "models/replay/endpoint_health.h"
 #include "models/replay/replay.h"
@@ -39,6 +41,19 @@ struct Rig {
     }
     RunStore store() { return RunStore(session.workspace()); }
     Charge charge(int order) const { return shop.paystack.find(StagedOutage::referenceOf(order)).value(); }
+    /// A minute passes during each request whose path holds `part`, and `meanwhile` happens.
+    void stall(const char* part, const std::function<void()>& meanwhile = [] {}) {
+        shop.paystack.intercept([=](const PaystackRequest& request) {
+            if (request.path.contains(part)) {
+                meanwhile();
+                Freshness::skipAhead(1min);
+            }
+            return std::nullopt;
+        });
+    }
+    void reverse(int order) {
+        shop.paystack.put(with(charge(order), [](Charge& each) { each.status = "reversed"; }));
+    }
     std::int64_t posts() const {
         return std::ranges::count(shop.paystack.requests(), "POST", &PaystackRequest::method);
     }
@@ -148,6 +163,58 @@ private slots:
         QCOMPARE(rig.carryOut(rig.create()), "finished: 17 repaired, 2 refused");
         QCOMPARE(rig.outage.faults(), "");
         QCOMPARE(rig.outage.received, 18);
+    }
+
+    void oneRepairIsNeverSentOnOldReads() {
+        Rig rig(3);
+        rig.stall("lookup", [&] { rig.reverse(1); });
+        QCOMPARE(replayWebhook(rig.session, Reference("ref1"), "test").outcome, RepairOutcome::NotPaid);
+        rig.stall("dispute");
+        QCOMPARE(failureOf([&] { rerunFulfillment(rig.session, Reference("ref2"), "test"); }).message(),
+                 tooSlowToTrust);
+        rig.shop.paystack.webhooks().setAccess(WebhookLog::Access::NoResend);
+        rig.stall("resend");
+        QCOMPARE(failureOf([&] { replayWebhook(rig.session, Reference("ref2"), "test"); }).message(),
+                 tooSlowToTrust);
+        QCOMPARE(rig.outage.received + rig.outage.fulfilledCount(), 0);
+        VERIFY_CONTAINS(rerunFulfillment(rig.session, Reference("ref2"), "test").steps.join(' '),
+                        "Recorded the webhook");
+    }
+
+    void aBatchThatMustBeSignedIsCheckedAgain() {
+        Rig rig(3);
+        rig.shop.paystack.webhooks().setAccess(WebhookLog::Access::NoResend);
+        const RunId id = rig.create();
+        rig.stall("resend", [&] { rig.reverse(1); });
+        QCOMPARE(rig.carryOut(id), "finished: 2 repaired, 1 refused");
+        QCOMPARE(rig.outage.received, 2);
+    }
+
+    void aCancelledRunSignsNoMore() {
+        Rig rig(3);
+        rig.shop.paystack.webhooks().setAccess(WebhookLog::Access::NoResend);
+        const RunId id = rig.create();
+        rig.shop.paystack.intercept([&](const PaystackRequest& request) {
+            if (request.method == u"POST") {
+                Session other(rig.shop.setup);
+                cancelRun(other, id);
+            }
+            return std::nullopt;
+        });
+        QCOMPARE(rig.carryOut(id), "cancelled: 3 not tried");
+        QCOMPARE(rig.outage.received, 0);
+    }
+
+    void aSlowRunSendsOrStops() {
+        Rig rig(17);
+        const RunId id = rig.create();
+        rig.stall("verify");
+        const Run stopped = carryOutRun(rig.shop.setup, id);
+        QCOMPARE(stopped.state, RunState::Stopped);
+        QCOMPARE(stopped.note, tooSlowToTrust);
+        QCOMPARE(rig.outage.received, 0);
+        rig.stall("lookup");
+        QCOMPARE(rig.carryOut(id), "finished: 15 repaired, 2 refused");
     }
 
     void aLostAnswerToAResendIsNotRepeated() {

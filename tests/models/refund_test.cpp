@@ -2,6 +2,7 @@
 #include "models/findings/alert_news.h"
 #include "models/findings/scan.h"
 #include "models/findings/triage.h"
+#include "models/lookup/freshness.h"
 #include "models/lookup/lookup.h"
 #include "models/paystack/sync_alert.h"
 #include "models/refund/refund.h"
@@ -100,6 +101,81 @@ private slots:
         VERIFY_CONTAINS(rule(first.reference, {{makeOrder(1, "", {.state = OrderState::Open})}, {first}})
                             .warnings.join(' '),
                         "meant for order 1");
+    }
+
+    void keepsAChargeThatAnotherOrderNeeds() {
+        const auto cancelled = makeOrder(1, "paid", {.state = OrderState::Cancelled});
+        const Charge forSecond =
+            with(makeCharge("paid"), [](Charge& charge) { charge.metadataOrderId = OrderId("2"); });
+        QCOMPARE(rulings({{cancelled, makeOrder(2, "")}, {forSecond}}), "kept");
+        QCOMPARE(rulings({{cancelled, makeOrder(2, "own")}, {forSecond, makeCharge("own")}}),
+                 "cancelled_order kept");
+
+        const Charge gift = makeCharge("order_7_2", {.email = "other@example.com"});
+        const Charge giftAgain = makeCharge("order_7_3", {.age = day - 1min, .email = "other@example.com"});
+        for (const OrderState state : {OrderState::Open, OrderState::Fulfilled}) {
+            QCOMPARE(rulings({{makeOrder(7, "order_7_1", {.state = state})}, {gift}}), "kept");
+        }
+        QCOMPARE(rulings({{makeOrder(7, "order_7_1")}, {gift, giftAgain}}), "kept possible_duplicate");
+        QCOMPARE(rulings({{makeOrder(7, "order_7_1")}, {makeCharge("order_7_1"), gift}}), "kept orphan");
+
+        const Charge mostlyGone = makeCharge("order_1", {.refunded = price - 100});
+        QCOMPARE(rulings({{m_sold}, {mostlyGone, makeCharge("twin", {.age = day - 1min})}}), "kept kept");
+        QCOMPARE(rulings({{m_sold}, {mostlyGone, makeCharge("later", {.age = day - 5h})}}), "kept kept");
+        QCOMPARE(rulings({{m_sold},
+                          {makeCharge("a", {.minor = price / 2}),
+                           makeCharge("b", {.minor = price / 2, .age = day - 1min})}}),
+                 "kept kept");
+    }
+
+    void aReversalWhoseRefundFailedCoversNothingButCanBeRetried() {
+        const auto doubtful = [](const char* reference) {
+            return with(makeCharge(reference, {.refunded = price, .refundStatus = "failed"}),
+                        [](Charge& charge) { charge.status = "reversed"; });
+        };
+        QCOMPARE(rulings({{m_sold}, {doubtful("order_1"), m_again}}), "kept reversing");
+        QCOMPARE(rulings({{m_sold}, {m_paid, doubtful("order_1_2")}}), "kept surplus");
+    }
+
+    void readsAgainAfterAWait_data() {
+        QTest::addColumn<QString>("extra");
+        QTest::newRow("surplus") << "order_1_2";
+        QTest::newRow("untied twin") << "twin";
+    }
+    void readsAgainAfterAWait() {
+        QFETCH(QString, extra);
+        DefaultShop shop;
+        shop.put({{m_sold}, {m_paid, makeCharge(extra, {.age = day - 1min})}});
+        Session session(shop.setup);
+        shop.scanned();
+        // The wait is in the last read before the refund would leave.
+        const auto before = shop.paystack.requests().size();
+        QVERIFY(previewRefund(session, Reference(extra)).canGoAhead());
+        std::atomic<qsizetype> readsLeft = static_cast<qsizetype>(shop.paystack.requests().size() - before);
+        shop.paystack.intercept([&](const PaystackRequest&) {
+            if (--readsLeft == 0) {
+                shop.paystack.put(with(m_paid, [](Charge& charge) { charge.status = "reversed"; }));
+                Freshness::skipAhead(40s);
+            }
+            return std::nullopt;
+        });
+        QCOMPARE(refundCharge(session, Reference(extra), m_consent).ruling.outcome, RefundOutcome::Kept);
+        QCOMPARE(postsTo(shop), 0);
+    }
+
+    void aRetriedRefundIsAuditedAsOne() {
+        DefaultShop shop;
+        shop.put({{m_sold}, {m_paid, m_again}});
+        Session session(shop.setup);
+        session.audit().begin(
+            session.actor(),
+            {refundAction, m_extra.text(), "test", fill("Refund co_%1_0 of ₦5,000.00", m_again.id)},
+            ago(1min));
+        refundCharge(session, m_extra, m_consent);
+        shop.scanned();
+        const auto entries = session.audit().list({}, {}).rows;
+        QCOMPARE(entries.at(0).result.value().outcome, "refunded");
+        QCOMPARE(entries.at(1).result.value().outcome, "no_effect");
     }
 
     /// Any number of people act on one view, and then more on what those left.

@@ -74,6 +74,10 @@ private slots:
                           {makeCharge("order_1", {.minor = 2 * price})}}),
                  "fulfilled: fulfilled fulfilled");
         QCOMPARE(rerunOn({{m_open}, {}}), "not_paid: pending");
+        QCOMPARE(rerunOn({{m_open},
+                          {with(makeCharge("order_1", {.refunded = price, .refundStatus = "failed"}),
+                                [](Charge& charge) { charge.status = "reversed"; })}}),
+                 "not_paid: pending");
         QCOMPARE(rerunOn({{m_open}, {makeCharge("order_1", {.status = "reversal-pending"})}}),
                  "not_paid: pending");
         QCOMPARE(rerunOn({{m_open}, {makeCharge("order_1", {.refunded = 1})}}), "amount_mismatch: pending");
