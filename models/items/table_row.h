@@ -62,7 +62,7 @@ struct TableColumn {
     QString title;
     int width = 0; ///< In pixels; 0 shares what is left.
     ColumnStyle style = ColumnStyle::Plain;
-    QString captionTitle; ///< Heads the captions in an export, where they have a column of their own.
+    QString captionTitle;         ///< Heads the captions in an export, where they have a column of their own.
     std::optional<SortBy> sortBy; ///< Set where a click on the title sorts the list.
 };
 

@@ -18,7 +18,6 @@
 #include <QTest>
 #include <QTimer>
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 namespace chargeonce::test {
@@ -142,9 +141,11 @@ void timeWindow(const QString& profilePath, qint64 launchedAtMs, const QStringLi
           QString::asprintf("%.2f%% of a core",
                             (postgresCpuSeconds(session.shopConnection()) - before) * 1e5 / idleMs));
 
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    print("The console's peak memory", fill("%1 MB", usage.ru_maxrss / 1024));
+    // getrusage would count the benchmark that this process was forked from.
+    QFile status("/proc/self/status");
+    status.open(QFile::ReadOnly);
+    const QString peakKb = QString(status.readAll()).section("VmHWM:", 1).section("kB", 0, 0);
+    print("The console's peak memory", fill("%1 MB", peakKb.toLongLong() / 1024));
 }
 
 } // namespace chargeonce::test
