@@ -32,6 +32,17 @@ private slots:
         QVERIFY(saved.open(QFile::ReadOnly));
         VERIFY_CONTAINS(QString(saved.readAll()), "<failure type=\"no_amount\"");
 
+        m_person->click("exportSteps");
+        // The second dialog starts where the first ended.
+        auto* second = window().findChildren<QFileDialog*>().last();
+        QCOMPARE(second->directory().absolutePath(), m_shop->folder.path());
+        QFile steps(m_shop->folder.filePath("steps.csv"));
+        emit second->fileSelected(steps.fileName());
+        second->close();
+        EVENTUALLY(says("Exported 4 rows"));
+        QVERIFY(steps.open(QFile::ReadOnly));
+        VERIFY_CONTAINS(QString(steps.readAll()), R"("An underpaid event leaves the order open","Failed")");
+
         // That order is used up, so another is offered; the second address is the gateway's.
         EVENTUALLY(choice("checkReference")->findText(first) < 0 && choice("checkReference")->count() > 0);
         choice("checkUrl")->setCurrentIndex(1);

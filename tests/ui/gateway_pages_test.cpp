@@ -138,6 +138,7 @@ private slots:
         VERIFY_CONTAINS(chart->accessibleDescription(),
                         "Hit rate 66.7%\n2 hits\n1 miss\n0 conflicts\n1 mismatch");
         EVENTUALLY(rowsOf("keyList").startsWith("key-10") && !rowsOf("keyList").contains('\n'));
+        EVENTUALLY(says("2 repeats in 3 requests (2 on POST "));
         QTest::keyClick(chart, Qt::Key_Right);
         QTest::keyClick(chart, Qt::Key_Return);
         EVENTUALLY(rowsOf("keyList").startsWith("key-9") && !rowsOf("keyList").contains('\n'));

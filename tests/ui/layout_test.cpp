@@ -1,4 +1,5 @@
 #include "tests/ui/console_fixture.h"
+#include "ui/widgets/labels.h"
 #include "ui/widgets/tabs.h"
 
 #include <QCheckBox>
@@ -98,6 +99,29 @@ private slots:
         QCOMPARE(visible<Tabs>("orderState")->current(), 2);
         QCOMPARE(orders()->columnWidth(1), 201);
         QTRY_COMPARE(ordersSplitter()->sizes(), sizes);
+    }
+
+    void aLargeAmountWidensItsColumn() {
+        m_shop->shop.placeOrder(Email("a@example.com"), {987'654'321'099, Currency::naira()}, currentTime());
+        window().openShop(m_shop->setup());
+        m_person->click("goOrders");
+        const QString amount = "₦9,876,543,210.99";
+        EVENTUALLY(rowsOf("orderList").contains(amount));
+        QVERIFY(orders()->columnWidth(4) >
+                QFontMetrics(theme::font(TextStyle::Body)).horizontalAdvance(amount) + 2 * theme::wideGap);
+    }
+
+    void aParagraphBreaksAWordThatIsWiderThanItsLine() {
+        const std::unique_ptr<QLabel> paragraph(makeParagraph("short"));
+        const int oneLine = paragraph->heightForWidth(200);
+        paragraph->setText(QString(100, u'x'));
+        QVERIFY(paragraph->heightForWidth(200) >= 3 * oneLine);
+    }
+
+    void theSidebarFitsTheSmallestWindow() {
+        window().openShop(m_shop->setup());
+        const QWidget* sidebar = window().findChild<QWidget*>("goAudit")->parentWidget();
+        QVERIFY(sidebar->minimumSizeHint().height() <= window().minimumHeight());
     }
 
     void remembersTheWindowsSize() {

@@ -34,6 +34,28 @@ private slots:
         VERIFY_CONTAINS(QApplication::clipboard()->text(), "x-paystack-signature");
     }
 
+    void aFinishedReplayOffersToRerunWhatTheShopWouldIgnore() {
+        m_shop->sell("lost@example.com", "lost");
+        m_shop->shop.recordEvent(m_shop->sell("crashed@example.com", "crashed"), currentTime());
+        m_shop->paystack.webhooks().setAccess(WebhookLog::Access::None);
+        const HttpServer idle([](const ServerRequest&) { return ServerResponse{200}; });
+        Setup setup = m_shop->setup();
+        setup.profile.writable = true;
+        setup.profile.webhooks.endpoint = idle.url();
+        window().openShop(setup);
+        m_person->click("goAlerts");
+        EVENTUALLY(visible<QTableView>("alertList") &&
+                   visible<QTableView>("alertList")->model()->rowCount() == 2);
+        visible<QTableView>("alertList")->selectAll();
+        m_person->click("replaySelected");
+        EVENTUALLY(says("1 of 2 items will be tried"));
+        m_person->click("startRun");
+        confirmWith("Endpoint was down");
+        EVENTUALLY(hasBadge("runState", "Finished") && m_person->visible("rerunUnrepaired"));
+        m_person->click("rerunUnrepaired");
+        EVENTUALLY(says("2 of 2 items will be tried"));
+    }
+
     void selectedAlertsBecomeARun() {
         m_shop->sell("lost@example.com", "lost");
         m_shop->shop.recordEvent(m_shop->sell("crashed@example.com", "crashed"), currentTime());

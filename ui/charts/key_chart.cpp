@@ -216,8 +216,7 @@ void KeyChart::showTotals() {
     QStringList said;
     if (m_kind == Kind::HitRate) {
         const auto rate = m_series->total.hitRate();
-        said.append(rate ? percentText(*rate) + " of requests were repeats, not run again"
-                         : "No hits or misses");
+        said.append(rate ? percentText(*rate) + " of requests were repeats" : "No hits or misses");
         legend()->addWidget(makeElidedLabel(said.last(), TextStyle::Muted), 1);
     }
     for (const Measure& measure : measuresOf(m_kind)) {

@@ -30,7 +30,7 @@ QCheckBox* addOption(Card* card, const QString& text, const QString& name, const
 FinishStep::FinishStep(ConnectDraft& draft)
     : ConnectStep(
           draft, 680, "Name the shop, and say what may change",
-          "All of this goes in a profile that you can edit later, and that the command line reads too."),
+          "The name signs replies to customers. All of this goes in a profile that you can edit later."),
       m_zone(makeZoneChoice("Time zone", "shopTimezone", profile().timezone)) {
     auto* shop = new Card("Shop");
     body()->addWidget(shop);

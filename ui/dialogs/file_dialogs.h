@@ -8,12 +8,21 @@ class QWidget;
 
 namespace chargeonce {
 
-/// `filter` is worded like "Profiles (*.toml)". It calls `chosen` unless it is cancelled.
-void askWhichFile(QWidget* parent, const QString& title, const QString& filter,
-                  const std::function<void(const QString&)>& chosen);
+using PathHandler = std::function<void(const QString&)>;
 
-/// Offers `name` with the extension of the format chosen, and calls `chosen` unless it is cancelled.
+struct FileType {
+    QString label;
+    QString extension;
+};
+
+// Each starts in the folder last used, at first Documents, and calls `chosen` unless it is cancelled.
+
+/// Offers `name` with the extension of the type chosen.
 void askWhereToSave(QWidget* parent, const QString& title, const QString& name,
-                    std::span<const FileFormat> formats, const std::function<void(const QString&)>& chosen);
+                    const std::vector<FileType>& types, const PathHandler& chosen);
+void askWhereToSave(QWidget* parent, const QString& title, const QString& name,
+                    std::span<const FileFormat> formats, const PathHandler& chosen);
+/// `filter` is "Profiles (*.toml)"; every file is offered too.
+void askWhichFile(QWidget* parent, const QString& title, const QString& filter, const PathHandler& chosen);
 
 } // namespace chargeonce

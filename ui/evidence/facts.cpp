@@ -16,7 +16,7 @@ namespace {
 
 constexpr qsizetype longestWordThatFits = 22;
 
-/// A label cannot wrap inside a word, and a reference cut off without a sign would read as another one.
+/// Keeps a long reference or address to one line, with the whole of it a hover or a click away.
 QLabel* makeLongWord(const QString& text, TextStyle style) {
     QLabel* label = makeElidedLabel(text, style);
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);

@@ -22,9 +22,10 @@ QFont fontOf(ColumnStyle style) {
     return font;
 }
 
-void drawLine(QPainter& painter, const QRect& rect, Qt::Alignment alignment, const QString& text) {
+void drawLine(QPainter& painter, const QRect& rect, Qt::Alignment alignment, const QString& text,
+              Qt::TextElideMode cut = Qt::ElideRight) {
     painter.drawText(rect, static_cast<int>(alignment) | Qt::TextSingleLine,
-                     painter.fontMetrics().elidedText(text.left(longestText), Qt::ElideRight, rect.width()));
+                     painter.fontMetrics().elidedText(text.left(longestText), cut, rect.width()));
 }
 
 void drawBackground(QPainter& painter, const QStyleOptionViewItem& option, const QModelIndex& index) {
@@ -70,7 +71,9 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
         painter->setFont(fontOf(text.isEmpty() ? ColumnStyle::Muted : style));
         painter->setPen(
             theme::color(style == ColumnStyle::Muted || text.isEmpty() ? Color::Muted : Color::Text));
-        drawLine(*painter, inner, side | level, text.isEmpty() ? "—" : text);
+        // Two references for one order often differ only in their last characters.
+        drawLine(*painter, inner, side | level, text.isEmpty() ? "—" : text,
+                 style == ColumnStyle::Code ? Qt::ElideMiddle : Qt::ElideRight);
     }
     painter->restore();
 }
@@ -82,6 +85,22 @@ bool CellDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view,
     }
     QToolTip::showText(event->globalPos(), plainToolTip(index.data().toString().left(longestText)), view);
     return true;
+}
+
+int CellDelegate::widthForAmounts(int column) const {
+    const Money* largest = nullptr;
+    for (int row = 0; row < m_model.rowCount(); ++row) {
+        const auto* amount = std::get_if<Money>(&m_model.cellAt(m_model.index(row, column)).value);
+        if (amount != nullptr && (largest == nullptr || std::abs(amount->minor) > std::abs(largest->minor))) {
+            largest = amount;
+        }
+    }
+    if (largest == nullptr) {
+        return 0;
+    }
+    // The spare gap is for a smaller amount with wider digits or a sign.
+    return QFontMetrics(fontOf(ColumnStyle::Figure)).horizontalAdvance(shortText(*largest)) +
+           2 * theme::wideGap + theme::gap;
 }
 
 QString CellDelegate::shortText(const CellValue& value) const {

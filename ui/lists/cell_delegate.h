@@ -17,6 +17,9 @@ public:
     bool helpEvent(QHelpEvent* event, QAbstractItemView* view, const QStyleOptionViewItem& option,
                    const QModelIndex& index) override;
 
+    /// The room that the largest amount in a column needs; 0 if it has none.
+    int widthForAmounts(int column) const;
+
 private:
     QString shortText(const CellValue& value) const;
 

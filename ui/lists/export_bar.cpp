@@ -31,7 +31,7 @@ std::function<std::int64_t(JobContext&)> exportOf(const KeyedTableModel& model, 
 
 ExportBar::ExportBar(const KeyedTableModel& model, QWidget* parent)
     : Banner("exportBar"), m_model(model), m_cancel(makeButton("Cancel", "cancelExport")),
-      m_dismiss(makeButton("Dismiss", "dismissExport", ButtonKind::Quiet)) {
+      m_dismiss(makeButton("Close", "dismissExport", ButtonKind::Quiet)) {
     setParent(parent);
     hide();
     makeEdgeToEdge();
@@ -50,6 +50,12 @@ void ExportBar::chooseFile(const QString& title) {
     askWhereToSave(this, "Export " + title.toLower(),
                    fill("%1-%2", title.toLower().replace(u' ', u'-'), today), tableFormats,
                    [this, title](const QString& path) { start(path, title); });
+}
+
+void ExportBar::hideIfEnded() {
+    if (!m_job.isRunning()) {
+        hide();
+    }
 }
 
 void ExportBar::start(const QString& path, const QString& title) {

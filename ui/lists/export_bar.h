@@ -17,6 +17,8 @@ public:
 
     /// Asks for a file, then writes the whole list as it is filtered now. `title` is "Orders".
     void chooseFile(const QString& title);
+    /// For when the list becomes another, which the last export's outcome is not about.
+    void hideIfEnded();
 
 signals:
     void changed();

@@ -2,6 +2,7 @@
 
 #include "ui/lists/cell_delegate.h"
 #include "ui/lists/export_bar.h"
+#include "ui/lists/sort_header.h"
 #include "ui/widgets/controls.h"
 
 #include <QApplication>
@@ -15,10 +16,12 @@
 namespace chargeonce {
 
 RecordTable::RecordTable(KeyedTableModel& model, const QString& name, int rowHeight)
-    : m_model(model), m_export(new ExportBar(model, this)), m_clock(startTimer(1s)) {
+    : m_model(model), m_cells(new CellDelegate(model, this)), m_export(new ExportBar(model, this)),
+      m_clock(startTimer(1s)) {
     setObjectName(name);
+    setHorizontalHeader(new SortHeader);
     setModel(&model);
-    setItemDelegate(new CellDelegate(model, this));
+    setItemDelegate(m_cells);
     setSelectionBehavior(SelectRows);
     setVerticalScrollMode(ScrollPerPixel);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -87,7 +90,6 @@ void RecordTable::offerSorting() {
         return;
     }
     m_sortedColumn = static_cast<int>(usual - columns.begin());
-    header->setSortIndicatorShown(true);
     header->setSortIndicator(m_sortedColumn, Qt::DescendingOrder);
     connect(header, &QHeaderView::sectionClicked, this, &RecordTable::sortBy);
 }
@@ -100,9 +102,19 @@ void RecordTable::sortBy(int column) {
     // The header moves its arrow to whichever title is clicked.
     horizontalHeader()->setSortIndicator(m_sortedColumn,
                                          m_isAscending ? Qt::AscendingOrder : Qt::DescendingOrder);
+    horizontalHeader()->viewport()->update();
+}
+
+void RecordTable::fitAmounts() {
+    for (int column = 0; column < m_model.columnCount(); ++column) {
+        if (horizontalHeader()->sectionResizeMode(column) == QHeaderView::Interactive) {
+            setColumnWidth(column, std::max(columnWidth(column), m_cells->widthForAmounts(column)));
+        }
+    }
 }
 
 void RecordTable::startOver() {
+    m_export->hideIfEnded();
     m_chosenKey.reset();
     verticalScrollBar()->setValue(0);
 }
@@ -127,6 +139,7 @@ void RecordTable::notePlace() {
 }
 
 void RecordTable::restorePlace() {
+    fitAmounts();
     updateGeometries();
     if (const auto top = m_topKey ? m_model.rowOf(*m_topKey) : std::nullopt) {
         verticalScrollBar()->setValue(verticalHeader()->sectionPosition(*top) - m_topOffset);

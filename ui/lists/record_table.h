@@ -8,6 +8,7 @@ class QPushButton;
 
 namespace chargeonce {
 
+class CellDelegate;
 class ExportBar;
 
 /// The table of every list. Through live updates it holds its place and the row that the person chose.
@@ -46,6 +47,8 @@ protected:
 private:
     void offerSorting();
     void sortBy(int column);
+    /// An amount that is cut short reads as a smaller one, so its column grows.
+    void fitAmounts();
     void notePlace();
     void restorePlace();
     void copyRows() const;
@@ -53,6 +56,7 @@ private:
     void placeExportBar();
 
     KeyedTableModel& m_model;
+    CellDelegate* m_cells;
     ExportBar* m_export;
     std::optional<QString> m_chosenKey;
     std::optional<QString> m_topKey;

@@ -38,7 +38,7 @@ public:
 private:
     void render(const AuditEntry& entry) {
         QVBoxLayout* column = rebuild();
-        column->addWidget(makeParagraph(actionTitle(entry.intent.action), TextStyle::Title));
+        column->addWidget(makeParagraph(actionTitle(entry.intent.action), TextStyle::Heading));
         if (!entry.result) {
             auto* unknown = new Banner("unknownOutcome");
             unknown->showMessage(

@@ -72,6 +72,25 @@ QLayout* makeStep(const CheckStep& step) {
 
 } // namespace
 
+std::vector<TableColumn> stepColumns() {
+    return {{"Step"}, {"Outcome"}, {"Observed"}, {"Flaw"}, {"Harm"}, {"Fix"}};
+}
+
+std::vector<TableRow> stepRows(const CheckReport& report) {
+    std::vector<TableRow> rows;
+    for (const CheckStep& step : report.steps) {
+        const Flaw flaw = step.flaw.value_or(Flaw{"", "", "", ""});
+        rows.push_back({step.code,
+                        {{step.title},
+                         {Standing{labelOf(step.outcome), toneOf(step.outcome)}},
+                         {step.observed},
+                         {toText(flaw.name)},
+                         {toText(flaw.harm)},
+                         {toText(flaw.fix)}}});
+    }
+    return rows;
+}
+
 CheckPane::CheckPane() : DetailPane("The check's steps", theme::pageMargin) {}
 
 void CheckPane::showPlan(CheckKind kind) {
@@ -104,12 +123,17 @@ void CheckPane::showLiveRefusal() {
 }
 
 void CheckPane::showReport(const CheckReport& report, const QTimeZone& zone) {
-    QPushButton* save = makeButton("Save as JUnit XML", "saveJunit", ButtonKind::Secondary, "download");
+    QPushButton* save = makeButton("Save as JUnit XML", "saveJunit", ButtonKind::Quiet);
     connect(save, &QPushButton::clicked, this, &CheckPane::saveRequested);
+    QPushButton* exportSteps = makeButton("Export", "exportSteps", ButtonKind::Quiet, "download");
+    exportSteps->setToolTip("Save the steps as XLSX, CSV or JSON (Ctrl+E)");
+    exportSteps->setShortcut(QKeySequence("Ctrl+E"));
+    connect(exportSteps, &QPushButton::clicked, this, &CheckPane::exportRequested);
     QHBoxLayout* subject = makeRow();
     subject->addWidget(makeOutcome(report.outcome(), "checkOutcome"));
     subject->addWidget(makeElidedLabel(report.target, TextStyle::Mono), 1);
     subject->addWidget(save);
+    subject->addWidget(exportSteps);
     QVBoxLayout* opening = makeColumn();
     opening->addLayout(subject);
     opening->addWidget(makeParagraph(report.verdict(), TextStyle::Title));

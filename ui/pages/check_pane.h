@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/checks/check.h"
+#include "models/items/table_row.h"
 #include "ui/widgets/detail_pane.h"
 
 namespace chargeonce {
@@ -19,6 +20,11 @@ public:
 
 signals:
     void saveRequested();
+    void exportRequested();
 };
+
+/// A report's steps as a list, for an export.
+std::vector<TableColumn> stepColumns();
+std::vector<TableRow> stepRows(const CheckReport& report);
 
 } // namespace chargeonce

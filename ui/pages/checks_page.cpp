@@ -3,6 +3,8 @@
 #include "models/checks/junit.h"
 #include "models/checks/suggestions.h"
 #include "models/core/platform.h"
+#include "ui/dialogs/file_dialogs.h"
+#include "ui/lists/export_bar.h"
 #include "ui/pages/check_form.h"
 #include "ui/pages/check_pane.h"
 #include "ui/pages/page_parts.h"
@@ -10,7 +12,6 @@
 #include "ui/widgets/enum_choice.h"
 #include "ui/widgets/layouts.h"
 
-#include <QFileDialog>
 #include <QScrollArea>
 #include <QStackedWidget>
 
@@ -21,12 +22,14 @@ ChecksPage::ChecksPage(ShopWatch& watch, Navigator& /*navigator*/)
       m_formStack(new QStackedWidget),
       m_start(makeButton("Run check", "startCheck", ButtonKind::Primary, "play")),
       m_cancel(makeButton("Cancel", "cancelCheck")), m_notice(new Banner("checkNotice")),
-      m_pane(new CheckPane) {
+      m_pane(new CheckPane), m_steps(new KeyedTableModel(stepColumns(), watch.zone(), this)),
+      m_export(new ExportBar(*m_steps, this)) {
     QVBoxLayout* page = makeColumn(this, 0);
     addPageHeading(page, "Checks", "Test a staging integration as it is, before a customer does.")
         ->addWidget(m_tabs);
     QWidget* forms = makeFormColumn();
     page->addWidget(makeListAndDetail(forms, 400, m_pane, 746), 1);
+    page->addWidget(m_export);
     if (watch.profile().paystack.mode == Mode::Live) {
         m_tabs->hide();
         forms->hide();
@@ -38,6 +41,7 @@ ChecksPage::ChecksPage(ShopWatch& watch, Navigator& /*navigator*/)
     connect(m_start, &QPushButton::clicked, this, &ChecksPage::start);
     connect(m_cancel, &QPushButton::clicked, this, [this] { m_run.cancel(); });
     connect(m_pane, &CheckPane::saveRequested, this, &ChecksPage::chooseFile);
+    connect(m_pane, &CheckPane::exportRequested, this, &ChecksPage::exportSteps);
     connect(&watch, &ShopWatch::alertsChanged, this, &ChecksPage::suggestCharges);
     connect(&watch, &ShopWatch::recordsChanged, this, &ChecksPage::suggestCharges);
     showChosen();
@@ -83,6 +87,7 @@ void ChecksPage::showChosen() {
     m_formStack->setCurrentIndex(m_tabs->current());
     setFocusProxy(m_forms.at(kind()));
     m_notice->hide();
+    m_export->hideIfEnded();
     m_cancel->setVisible(isRunning);
     if (isRunning) {
         m_cancel->setFocus();
@@ -143,24 +148,24 @@ void ChecksPage::finish(CheckKind kind, const Result<CheckReport>& report) {
 }
 
 void ChecksPage::chooseFile() {
-    auto* dialog =
-        new QFileDialog(this, "Save as JUnit XML", fill("check-%1.xml", codeOf(kind())), "XML (*.xml)");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("xml");
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this, xml = junitXml(m_reports.at(kind()))](const QString& path) {
-                m_pool.run(
-                    this, [path, xml](JobContext& /*context*/) { writePrivateFile(path, xml); },
-                    [this, path](const Result<void>& saved) {
-                        if (saved) {
-                            m_notice->showMessage(Tone::Good, "Saved", path);
-                        } else {
-                            m_notice->showFailure("Not saved", saved.error());
-                        }
-                    });
+    const auto save = [this, xml = junitXml(m_reports.at(kind()))](const QString& path) {
+        m_pool.run(
+            this, [path, xml](JobContext& /*context*/) { writePrivateFile(path, xml); },
+            [this, path](const Result<void>& saved) {
+                if (saved) {
+                    m_notice->showMessage(Tone::Good, "Saved", path);
+                } else {
+                    m_notice->showFailure("Not saved", saved.error());
+                }
             });
-    dialog->open();
+    };
+    askWhereToSave(this, "Save as JUnit XML", fill("check-%1", codeOf(kind())), {FileType{"XML", "xml"}},
+                   save);
+}
+
+void ChecksPage::exportSteps() {
+    m_steps->setRows(stepRows(m_reports.at(kind())));
+    m_export->chooseFile(fill("%1 check", labelOf(kind())));
 }
 
 } // namespace chargeonce

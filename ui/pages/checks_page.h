@@ -15,6 +15,8 @@ namespace chargeonce {
 class Banner;
 class CheckForm;
 class CheckPane;
+class ExportBar;
+class KeyedTableModel;
 class Navigator;
 class Tabs;
 
@@ -36,6 +38,7 @@ private:
     void start();
     void finish(CheckKind kind, const Result<CheckReport>& report);
     void chooseFile();
+    void exportSteps();
 
     ShopWatch& m_watch;
     Tabs* m_tabs;
@@ -45,6 +48,8 @@ private:
     QPushButton* m_cancel;
     Banner* m_notice;
     CheckPane* m_pane;
+    KeyedTableModel* m_steps;
+    ExportBar* m_export;
     std::map<CheckKind, CheckReport> m_reports;
     /// A check may wait for minutes, and a repair must not queue behind it.
     JobPool m_pool;

@@ -6,6 +6,7 @@
 #include "ui/lists/list_panel.h"
 #include "ui/pages/key_pane.h"
 #include "ui/pages/page_parts.h"
+#include "ui/pages/stretch_story.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/enum_choice.h"
@@ -17,10 +18,11 @@ struct GuardedKeys::Figures {
     KeySeries series;
     std::map<KeyState, std::int64_t> counts;
     QStringList routes;
+    QString story;
 };
 
 GuardedKeys::GuardedKeys(ShopWatch& watch)
-    : m_watch(watch), m_anyTime(makeButton({}, "anyTime", ButtonKind::Secondary, "close")),
+    : m_watch(watch), m_stretch(new Banner("keyStretch")),
       m_search(makeSearchField("The start of a key", "keySearch")),
       m_states(new Tabs(labelsWithAll<KeyState>("All"), "keyState")),
       m_route(makeChoice("Route", "keyRoute")), m_span(makeChoice("Period of the charts", "keySpan")),
@@ -28,8 +30,9 @@ GuardedKeys::GuardedKeys(ShopWatch& watch)
     m_search->setFixedWidth(190);
     m_route->addItem("Every route");
     m_route->setFixedWidth(160);
-    m_anyTime->setToolTip("Show keys of any time");
-    m_anyTime->setAccessibleName(m_anyTime->toolTip());
+    QPushButton* anyTime = makeButton("Show keys of any time", "anyTime", ButtonKind::Quiet);
+    m_stretch->addButton(anyTime);
+    m_stretch->makeEdgeToEdge();
     for (const ChartSpan& span : chartSpans) {
         m_span->addItem(span.label);
     }
@@ -39,11 +42,11 @@ GuardedKeys::GuardedKeys(ShopWatch& watch)
     QHBoxLayout* filters = addFilterRow(column);
     filters->addWidget(m_search);
     filters->addWidget(m_states);
-    filters->addWidget(m_anyTime);
     filters->addStretch();
     filters->addWidget(m_route);
     filters->addWidget(m_span);
     m_span->setVisible(!m_charts.empty());
+    column->addWidget(m_stretch);
     column->addWidget(makeListAndDetail(m_list, 760, m_pane, 386), 1);
 
     setFocusProxy(m_list->table());
@@ -53,7 +56,7 @@ GuardedKeys::GuardedKeys(ShopWatch& watch)
     connect(m_states, &Tabs::currentChanged, this, &GuardedKeys::applyFilter);
     connect(m_route, &QComboBox::activated, this, &GuardedKeys::applyFilter);
     connect(m_span, &QComboBox::activated, this, &GuardedKeys::readFigures);
-    connect(m_anyTime, &QPushButton::clicked, this, [this] {
+    connect(anyTime, &QPushButton::clicked, this, [this] {
         m_claimed.reset();
         applyFilter();
     });
@@ -79,7 +82,7 @@ void GuardedKeys::addCharts(QVBoxLayout* column) {
     using enum KeyChart::Kind;
     for (const auto& [title, kind] :
          {std::pair("Hit rate", HitRate), std::pair("Hits and misses", HitsAndMisses),
-          std::pair("Conflicts (409) and mismatches (422)", Refusals)}) {
+          std::pair("Conflicts and mismatches", Refusals)}) {
         KeyChart* chart = m_charts.emplace_back(new KeyChart(kind, m_watch.zone()));
         auto* card = new Card(title);
         card->setFixedHeight(196);
@@ -122,9 +125,10 @@ QString GuardedKeys::route() const {
 }
 
 void GuardedKeys::applyFilter() {
-    m_anyTime->setVisible(m_claimed.has_value());
     if (m_claimed) {
-        m_anyTime->setText(bucketText(*m_claimed, m_watch.zone()));
+        m_stretch->showMessage(Tone::Info, {}, bucketText(*m_claimed, m_watch.zone()));
+    } else {
+        m_stretch->hide();
     }
     m_list->setReader(keyReader({.state = valueAt<KeyState>(m_states->current()),
                                  .route = route(),
@@ -138,9 +142,10 @@ void GuardedKeys::readFigures() {
         return;
     }
     const ChartSpan span = chartSpans.at(static_cast<std::size_t>(m_span->currentIndex()));
-    const auto read = [span, route = route()](Session& session) {
+    const auto read = [span, route = route(), stretch = m_claimed](Session& session) {
         return Figures{readKeySeries(session, span.period(currentTime()), span.bucketWidth, route),
-                       countKeys(session), guardedRoutes(session)};
+                       countKeys(session), guardedRoutes(session),
+                       stretch ? readStretchStory(session, *stretch, route) : QString()};
     };
     m_nextRead.stop();
     m_read = m_watch.workers().run(
@@ -161,6 +166,10 @@ void GuardedKeys::readFigures() {
 void GuardedKeys::showFigures(const Figures& figures) {
     for (KeyChart* chart : m_charts) {
         chart->setSeries(figures.series);
+    }
+    if (m_claimed) {
+        m_stretch->showMessage(Tone::Info, {},
+                               fill("%1: %2", bucketText(*m_claimed, m_watch.zone()), figures.story));
     }
     // The counts are of every key, and would mislead beside a list of some.
     const bool isWhole = route().isEmpty() && m_search->text().trimmed().isEmpty() && !m_claimed;

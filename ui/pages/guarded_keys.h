@@ -7,11 +7,11 @@
 
 class QComboBox;
 class QLineEdit;
-class QPushButton;
 class QVBoxLayout;
 
 namespace chargeonce {
 
+class Banner;
 class KeyChart;
 class KeyPane;
 class ListPanel;
@@ -43,7 +43,7 @@ private:
     ShopWatch& m_watch;
     std::vector<KeyChart*> m_charts; ///< None for another library's keys.
     std::optional<Period> m_claimed;
-    QPushButton* m_anyTime;
+    Banner* m_stretch;
     QLineEdit* m_search;
     Tabs* m_states;
     QComboBox* m_route;

@@ -178,7 +178,7 @@ QWidget* LookupPage::makeSideColumn(const LookupResult& result, bool isProvision
     auto* coverage = new Card("What this covers");
     coverage->body()->addWidget(makeParagraph(result.coverage, TextStyle::Muted));
     if (!result.notChecked.isEmpty()) {
-        coverage->body()->addWidget(makeNotes(result.notChecked, Tone::Warning));
+        coverage->body()->addWidget(makeSection("Not checked", makeNotes(result.notChecked, Tone::Warning)));
     }
     column->addWidget(coverage);
     column->addStretch();

@@ -20,7 +20,8 @@ OrdersPage::OrdersPage(ShopWatch& watch, Navigator& navigator) {
 
     QVBoxLayout* page = makeColumn(this, 0);
     addPageHeading(page, "Orders",
-                   fill("The shop's “%1” table, newest first.", watch.profile().orders.table.name));
+                   fill("The shop's “%1” table, and what is held under each reference.",
+                        watch.profile().orders.table.name));
     QHBoxLayout* filters = addFilterRow(page);
     filters->addWidget(search);
     filters->addWidget(states);

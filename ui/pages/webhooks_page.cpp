@@ -110,8 +110,7 @@ WebhooksPage::WebhooksPage(ShopWatch& watch, Navigator& navigator) {
     stack->addWidget(makeInbox(watch, navigator));
     stack->addWidget(makeMarkers(watch, navigator));
     QVBoxLayout* page = makeColumn(this, 0);
-    addPageHeading(page, "Webhooks", "What Paystack told the shop, newest first, and what came of it.")
-        ->addWidget(views);
+    addPageHeading(page, "Webhooks", "What Paystack told the shop, and what came of it.")->addWidget(views);
     page->addWidget(stack, 1);
 
     const auto showView = [=, this] {

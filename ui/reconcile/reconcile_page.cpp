@@ -74,6 +74,7 @@ void ReconcilePage::addControls(QHBoxLayout* heading) {
     m_export->setMenu(formats);
     m_chooseFile->setToolTip("Reconcile against a CSV or XLSX export from Paystack's dashboard. You can also "
                              "drop it on this page.");
+    m_dropFile->setAccessibleName("Stop using the file");
     m_dropFile->hide();
     heading->addWidget(m_period);
     heading->addWidget(m_run);

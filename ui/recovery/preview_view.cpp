@@ -109,7 +109,7 @@ void PreviewView::showPreview(Result<RunPreview> result) {
         notes.join(' '));
     m_start->setVisible(due > 0);
     m_rerunIgnored->setVisible(ignored > 0);
-    m_rerunIgnored->setText(fill("Re-run the %1 with a marker", groupedText(ignored)));
+    m_rerunIgnored->setText(fill("Re-run the %1 that a replay cannot repair", groupedText(ignored)));
     m_items->setSource(
         [shown = m_preview](std::optional<ItemState> state) { return previewReader(shown->items, state); });
     m_items->setCounts(counts);

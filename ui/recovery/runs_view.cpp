@@ -17,6 +17,19 @@
 #include <QProgressBar>
 
 namespace chargeonce {
+namespace {
+
+/// The payments whose order a re-run may still fulfill.
+std::vector<Reference> unrepairedPayments(Session& session, RunId id) {
+    RunStore store(session.workspace());
+    auto items = filtered(store.allItems(id, ItemState::Refused),
+                          [](const RunItem& item) { return item.outcome == QLatin1String(markerExists); });
+    append(items, store.allItems(id, ItemState::NoEffect));
+    append(items, store.allItems(id, ItemState::Unknown));
+    return pluck(filtered(items, &RunItem::isPayment), &RunItem::reference);
+}
+
+} // namespace
 
 RunsView::RunsView(ShopWatch& watch, Navigator& navigator)
     : m_watch(watch), m_navigator(navigator), m_list(new ListPanel(watch.workers(), runColumns(), "run", 54)),
@@ -24,8 +37,7 @@ RunsView::RunsView(ShopWatch& watch, Navigator& navigator)
       m_state(new Badge), m_progress(makeProgressBar("Items finished")), m_notice(new Banner("runNotice")),
       m_problem(new Banner("runProblem")), m_pause(makeButton("Pause", "pauseRun")),
       m_resume(makeButton("Resume", "resumeRun", ButtonKind::Primary, "play")),
-      m_cancel(makeButton("Cancel run", "cancelRun")),
-      m_retry(makeButton("Re-run the unrepaired…", "rerunUnrepaired")),
+      m_cancel(makeButton("Cancel run", "cancelRun")), m_retry(makeButton({}, "rerunUnrepaired")),
       m_items(new ItemList(watch.workers(), navigator, Tense::Result)), m_detail(makeDetail()) {
     m_list->setEmptyState({theme::icon("play"), "No run yet", "Preview a repair, then start it."});
     m_list->setReader(runReader());
@@ -38,7 +50,8 @@ RunsView::RunsView(ShopWatch& watch, Navigator& navigator)
     connect(m_pause, &QPushButton::clicked, this, [this] { change(pauseRun); });
     connect(m_cancel, &QPushButton::clicked, this, [this] { change(cancelRun); });
     connect(m_resume, &QPushButton::clicked, this, [this] { start(*m_chosen); });
-    connect(m_retry, &QPushButton::clicked, this, &RunsView::retryUnrepaired);
+    connect(m_retry, &QPushButton::clicked, this,
+            [this] { emit m_navigator.bulkRepairRequested(RepairKind::Rerun, m_unrepaired); });
     pollWhileShown(m_list, 700ms);
 }
 
@@ -90,6 +103,9 @@ void RunsView::start(RunId id) {
 void RunsView::choose(RunId id) {
     if (std::exchange(m_chosen, id) != id) {
         m_read.abandon();
+        m_unrepairedAt.reset();
+        m_unrepairedRead.abandon();
+        m_retry->hide();
         m_problem->hide();
         m_detail->setEnabled(false); // Its buttons are still the last run's.
         m_items->setSource([id](std::optional<ItemState> state) { return runItemReader(id, state); });
@@ -126,7 +142,7 @@ void RunsView::showRun(const Run& run) {
     m_pause->setVisible(isRunning);
     m_resume->setVisible(!isRunning && !run.isOver() && m_working != run.id);
     m_cancel->setVisible(!run.isOver());
-    m_retry->setVisible(!isRunning && unrepaired > 0);
+    offerRerun(run);
     if (run.state == RunState::Stopped) {
         m_notice->showMessage(Tone::Danger, "The run stopped itself. Mend the cause, then resume it.",
                               run.note);
@@ -155,21 +171,27 @@ void RunsView::change(void (*apply)(Session&, RunId)) {
         });
 }
 
-void RunsView::retryUnrepaired() {
-    m_watch.workers().run(
-        Lane::Local, this,
-        [id = *m_chosen](Session& session) {
-            RunStore store(session.workspace());
-            auto items = store.allItems(id, ItemState::NoEffect);
-            append(items, store.allItems(id, ItemState::Unknown));
-            return pluck(filtered(items, &RunItem::isPayment), &RunItem::reference);
-        },
+void RunsView::offerRerun(const Run& run) {
+    if (run.state == RunState::Running) {
+        m_unrepairedAt.reset();
+        m_unrepairedRead.abandon();
+        m_retry->hide();
+        return;
+    }
+    if (std::exchange(m_unrepairedAt, run.counts) == run.counts) {
+        return;
+    }
+    m_unrepairedRead = m_watch.workers().run(
+        Lane::Local, this, [id = run.id](Session& session) { return unrepairedPayments(session, id); },
         [this](const Result<std::vector<Reference>>& references) {
-            if (references) {
-                emit m_navigator.bulkRepairRequested(RepairKind::Rerun, *references);
-            } else {
+            if (!references) {
+                m_unrepairedAt.reset();
                 m_problem->showFailure("Could not read the results", references.error());
+                return;
             }
+            m_unrepaired = *references;
+            m_retry->setText(fill("Re-run the %1 unrepaired…", groupedText(std::ssize(m_unrepaired))));
+            m_retry->setVisible(!m_unrepaired.empty());
         });
 }
 

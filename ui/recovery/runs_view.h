@@ -33,7 +33,7 @@ private:
     void read();
     void showRun(const Run& run);
     void change(void (*apply)(Session&, RunId));
-    void retryUnrepaired();
+    void offerRerun(const Run& run);
 
     ShopWatch& m_watch;
     Navigator& m_navigator;
@@ -54,6 +54,9 @@ private:
     std::optional<RunId> m_working;
     JobPool m_pool{2}; ///< The second tells at once that the first is busy.
     LatestJob m_read;
+    std::vector<Reference> m_unrepaired;
+    std::optional<ItemCounts> m_unrepairedAt; ///< The counts for which they were read.
+    LatestJob m_unrepairedRead;
 };
 
 } // namespace chargeonce

@@ -2,12 +2,15 @@
 
 #include <QPainter>
 #include <QStyle>
+#include <QTextDocument>
 
 namespace chargeonce {
 namespace {
 
 class ElidedLabel : public QLabel {
 public:
+    explicit ElidedLabel(Qt::TextElideMode cut) : m_cut(cut) {}
+
     QSize minimumSizeHint() const override { return {0, fontMetrics().height()}; }
     QSize sizeHint() const override {
         return {fontMetrics().horizontalAdvance(text()) + 2, fontMetrics().height()};
@@ -18,7 +21,40 @@ protected:
         QPainter painter(this);
         painter.setPen(palette().color(foregroundRole()));
         painter.drawText(rect(), static_cast<int>(alignment()) | Qt::TextSingleLine,
-                         fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+                         fontMetrics().elidedText(text(), m_cut, width()));
+    }
+
+private:
+    Qt::TextElideMode m_cut;
+};
+
+/// Breaks a word that is wider than the line, such as a long reference, where a plain label would clip it.
+class Paragraph : public QLabel {
+public:
+    int heightForWidth(int width) const override {
+        const int height = QLabel::heightForWidth(width);
+        return startBreakingWords() ? QLabel::heightForWidth(width) : height;
+    }
+
+protected:
+    void paintEvent(QPaintEvent* event) override {
+        QLabel::paintEvent(event);
+        if (startBreakingWords()) {
+            update();
+        }
+    }
+
+private:
+    /// A label resets its document's wrapping whenever it lays out a new text.
+    bool startBreakingWords() const {
+        auto* document = findChild<QTextDocument*>();
+        if (document == nullptr || document->defaultTextOption().wrapMode() != QTextOption::WordWrap) {
+            return false;
+        }
+        QTextOption option = document->defaultTextOption();
+        option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+        document->setDefaultTextOption(option);
+        return true;
     }
 };
 
@@ -37,7 +73,7 @@ QLabel* makeLabel(const QString& text, TextStyle style) {
 }
 
 QLabel* makeParagraph(const QString& text, TextStyle style) {
-    QLabel* label = makeLabel(text, style);
+    QLabel* label = styled(new Paragraph, text, style);
     label->setWordWrap(true);
     label->setMinimumWidth(1);
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -45,7 +81,8 @@ QLabel* makeParagraph(const QString& text, TextStyle style) {
 }
 
 QLabel* makeElidedLabel(const QString& text, TextStyle style) {
-    return styled(new ElidedLabel, text, style);
+    // Two references for one order often differ only in their last characters.
+    return styled(new ElidedLabel(style == TextStyle::Mono ? Qt::ElideMiddle : Qt::ElideRight), text, style);
 }
 
 void setTone(QWidget* widget, Tone tone) {
