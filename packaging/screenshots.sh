@@ -33,7 +33,7 @@ open_console() {
     settle
 }
 
-# Waits until the screen has stood still for two seconds, or for a minute if its clocks keep it moving.
+# Waits until the screen has stood still for the given seconds (2), or for a minute if its clocks keep it moving.
 settle() {
     local before='' now still=0
     for _ in {1..60}; do
@@ -85,4 +85,6 @@ for _ in Tables Check; do
     xdotool mousemove 1297 740 click 1 mousemove 0 767
     settle
 done
+xdotool mousemove 990 220 click 1 mousemove 0 767 sleep 1 # The amounts' unit.
+press Home Down Return
 shoot connect
