@@ -16,7 +16,7 @@ namespace chargeonce {
 PreviewView::PreviewView(ShopWatch& watch, Navigator& navigator)
     : m_watch(watch), m_form(new SelectionForm(watch.zone())), m_summary(new Banner("previewSummary")),
       m_start(makeButton("Start run…", "startRun", ButtonKind::Primary, "play")),
-      m_rerunIgnored(makeButton({}, "rerunIgnored")), m_cancel(makeButton("Cancel", "cancelPreview")),
+      m_rerunIgnored(makeButton("Re-run", "rerunIgnored")), m_cancel(makeButton("Cancel", "cancelPreview")),
       m_items(new ItemList(watch.workers(), navigator, Tense::Preview)), m_states(new StateView(m_items)) {
     m_summary->addButton(m_rerunIgnored);
     m_summary->addButton(m_start);

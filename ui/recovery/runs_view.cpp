@@ -37,7 +37,8 @@ RunsView::RunsView(ShopWatch& watch, Navigator& navigator)
       m_state(new Badge), m_progress(makeProgressBar("Items finished")), m_notice(new Banner("runNotice")),
       m_problem(new Banner("runProblem")), m_pause(makeButton("Pause", "pauseRun")),
       m_resume(makeButton("Resume", "resumeRun", ButtonKind::Primary, "play")),
-      m_cancel(makeButton("Cancel run", "cancelRun")), m_retry(makeButton({}, "rerunUnrepaired")),
+      m_cancel(makeButton("Cancel run", "cancelRun")),
+      m_retry(makeButton("Re-run the unrepaired…", "rerunUnrepaired")),
       m_items(new ItemList(watch.workers(), navigator, Tense::Result)), m_detail(makeDetail()) {
     m_list->setEmptyState({theme::icon("play"), "No run yet", "Preview a repair, then start it."});
     m_list->setReader(runReader());
