@@ -8,7 +8,7 @@ namespace chargeonce {
 
 /// Pages records that are already in memory, in their order.
 template <class Record, class Describe>
-PageReader readerOver(std::vector<Record> records, Describe describe) {
+PageReader readerOver(std::vector<Record> records, const Describe& describe) {
     return [all = std::make_shared<const std::vector<Record>>(std::move(records)),
             describe](Session& /*session*/, const PageRequest& request) {
         const std::int64_t first = std::min(request.after ? -request.after->sortKey : 0, std::ssize(*all));

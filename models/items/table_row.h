@@ -68,7 +68,7 @@ struct TableColumn {
 
 /// Makes a page of records into a page of rows, with `describe(record)` giving each row's key and cells.
 template <class Record, class Describe>
-Page<TableRow> toRows(Page<Record> page, Describe describe) {
+Page<TableRow> toRows(Page<Record> page, const Describe& describe) {
     Page<TableRow> result{.next = page.next};
     for (Record& record : page.rows) {
         result.rows.push_back(describe(record));
