@@ -86,5 +86,5 @@ for _ in Tables Check; do
     settle
 done
 xdotool mousemove 990 220 click 1 mousemove 0 767 sleep 1 # The amounts' unit.
-press Home Down Return
+press Home Return
 shoot connect
