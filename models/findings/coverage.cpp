@@ -96,7 +96,7 @@ QString olderOrdersNote(Session& session, Period period) {
         return {};
     }
     return fill("Orders from before %1: Paystack is not asked about that period. Lookup still reaches them, "
-                "and scan --from checks them.",
+                "and reconciling or scanning that period checks them.",
                 dayText(period.from, session.profile().timezone));
 }
 

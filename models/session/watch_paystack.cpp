@@ -150,7 +150,9 @@ void watchPaystack(const Setup& setup, Noticeboard& board, const std::stop_token
         }
         board.update([&](Health& health) {
             health.paystack.activity = hasShop ? "" : "Waiting for the shop's database";
-            health.paystack.failure = ended ? std::nullopt : std::optional(ended.error());
+            if (!ended) {
+                health.paystack.failure = ended.error();
+            }
         });
         pause = !ended && ended.error().kind() == FailureKind::Invalid ? 60s : 3s;
     }

@@ -24,7 +24,7 @@ Reassurance reassuranceOf(const ShopWatch& watch) {
 }
 
 std::vector<std::pair<QString, SourceHealth>> namedSources(const Health& health) {
-    return {{"Shop database", health.shop}, {"Paystack", health.paystack}, {"Comparison", health.rules}};
+    return {{"Database", health.shop}, {"Paystack", health.paystack}, {"Comparison", health.rules}};
 }
 
 } // namespace chargeonce
