@@ -3,6 +3,7 @@
 #include "tests/support/suite.h"
 
 #include <QJsonArray>
+#include <QJsonObject>
 #include <QRegularExpression>
 
 #include <atomic>

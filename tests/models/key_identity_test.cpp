@@ -59,7 +59,7 @@ private slots:
     void aDamagedBodyNeverPassesForTheWholeOne() {
         const QByteArray whole = R"({"a":[1,{"x":null,"y":"z"},[]],"b":{"c":-2.5,"d":{}},"e":true})";
         const QByteArray letters = "{}[],:\"\\1t";
-        std::mt19937 random(2027);
+        std::mt19937 random(2027); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
         for (int round = 0; round < 20000; ++round) {
             QByteArray damaged = whole;
             for (auto cuts = 1 + random() % 3; cuts > 0; --cuts) {
