@@ -5,7 +5,7 @@ namespace chargeonce {
 Reassurance reassuranceOf(const ShopWatch& watch) {
     if (watch.isAllClear()) {
         return {Tone::Good, "All clear",
-                "The shop and Paystack were both read just now, and no alert is open."};
+                "The shop and Paystack were both read in the last two minutes, and no alert is open."};
     }
     if (const auto& failure = watch.totalsFailure()) {
         return {Tone::Danger, "The alerts could not be read", failure->message()};

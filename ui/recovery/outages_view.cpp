@@ -105,7 +105,8 @@ OutagesView::OutagesView(ShopWatch& watch)
     m_states = new StateView(content);
     makeColumn(this, 0)->addWidget(m_states);
     setFocusProxy(m_list->table());
-    m_list->setEmptyState({theme::icon("bolt"), "No such webhook on Paystack's record"});
+    m_list->setEmptyState(
+        {theme::icon("bolt"), "No webhooks to show", "Paystack's record has none for this list."});
 
     const auto eventOf = [](const TableRow& row) { return std::any_cast<SentWebhook>(row.record); };
     const QItemSelectionModel* selection = m_list->table()->selectionModel();
