@@ -2,6 +2,7 @@
 #include "ui/widgets/labels.h"
 #include "ui/widgets/tabs.h"
 
+#include <QApplication>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QHeaderView>
@@ -122,6 +123,20 @@ private slots:
         window().openShop(m_shop->setup());
         const QWidget* sidebar = window().findChild<QWidget*>("goAudit")->parentWidget();
         QVERIFY(sidebar->minimumSizeHint().height() <= window().minimumHeight());
+    }
+
+    void tabLeadsFromASearchToItsNextStep() {
+        m_shop->chargeTwice("twice@example.com", "double_1");
+        window().openShop(m_shop->setup());
+        QTest::keyClick(&window(), Qt::Key_K, Qt::ControlModifier);
+        enter("search", "twice@example.com");
+        EVENTUALLY(m_person->visible("copyReply") && m_person->visible("nextStep"));
+        QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+        QCOMPARE(QApplication::focusWidget(), m_person->visible("nextStep"));
+        QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+        QCOMPARE(QApplication::focusWidget(), m_person->visible("copyReply"));
+        QTest::keyClick(QApplication::focusWidget(), Qt::Key_Backtab);
+        QCOMPARE(QApplication::focusWidget(), m_person->visible("nextStep"));
     }
 
     void remembersTheWindowsSize() {

@@ -11,89 +11,12 @@
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/layouts.h"
+#include "ui/widgets/tab_scope.h"
 
-#include <QApplication>
-#include <QScrollArea>
-#include <QScrollBar>
 #include <QShortcut>
-#include <QSplitter>
 #include <QStackedWidget>
 
-#include <algorithm>
-
 namespace chargeonce {
-namespace {
-
-QWidgetList widgetsIn(const QLayout* layout) {
-    QWidgetList widgets;
-    for (int position = 0; layout != nullptr && position < layout->count(); ++position) {
-        QLayoutItem* item = layout->itemAt(position);
-        widgets += item->widget() != nullptr ? QWidgetList{item->widget()} : widgetsIn(item->layout());
-    }
-    return widgets;
-}
-
-/// `parent` and all that shows inside it, in the order of the layouts.
-QWidgetList inReadingOrder(QWidget* parent) {
-    const QWidgetList laidOut = widgetsIn(parent->layout());
-    QWidgetList children = parent->findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
-    const auto* splitter = qobject_cast<const QSplitter*>(parent);
-    std::ranges::stable_sort(children, {}, [&](QWidget* child) -> qsizetype {
-        return splitter != nullptr ? splitter->indexOf(child) : laidOut.indexOf(child);
-    });
-    QWidgetList widgets{parent};
-    for (QWidget* child : children) {
-        if (child->isVisible() && !child->isWindow()) {
-            widgets += inReadingOrder(child);
-        }
-    }
-    return widgets;
-}
-
-bool isTabStop(const QWidget* widget) {
-    const auto* area = qobject_cast<const QScrollArea*>(widget);
-    return widget->isEnabled() && (widget->focusPolicy() & Qt::TabFocus) != 0 &&
-           widget->focusProxy() == nullptr && (area == nullptr || area->verticalScrollBar()->maximum() > 0);
-}
-
-void tabTo(QWidget* widget, Qt::FocusReason reason) {
-    widget->setFocus(reason);
-    for (QWidget* outer = widget->parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
-        if (auto* area = qobject_cast<QScrollArea*>(outer)) {
-            area->ensureWidgetVisible(widget);
-        }
-    }
-    // A scroll area draws no focus of its own.
-    if (qobject_cast<QScrollArea*>(widget) != nullptr) {
-        auto* ring = new QFrame(widget);
-        ring->setProperty("role", "focusRing");
-        ring->setAttribute(Qt::WA_TransparentForMouseEvents);
-        ring->setGeometry(widget->rect());
-        ring->show();
-        QObject::connect(qApp, &QApplication::focusChanged, ring, &QObject::deleteLater);
-    }
-}
-
-/// Makes Tab follow the layout. Qt's own order is that of creation, which puts a verdict's buttons, made when
-/// it arrives, after everything else in the window.
-class TabScope : public QWidget {
-protected:
-    bool focusNextPrevChild(bool isForward) override {
-        QWidgetList widgets = inReadingOrder(this);
-        if (!isForward) {
-            std::ranges::reverse(widgets);
-        }
-        std::ranges::rotate(widgets, widgets.begin() + (widgets.indexOf(focusWidget()) + 1));
-        const auto next = std::ranges::find_if(widgets, isTabStop);
-        if (next == widgets.end()) {
-            return false;
-        }
-        tabTo(*next, isForward ? Qt::TabFocusReason : Qt::BacktabFocusReason);
-        return true;
-    }
-};
-
-} // namespace
 
 ShopView::ShopView(const Setup& setup, const std::optional<Simulation>& simulation)
     : m_memoryName(simulation ? "demo" : setup.profile.path), m_watch(setup), m_sidebar(new Sidebar(m_watch)),
@@ -175,7 +98,7 @@ void ShopView::connectNavigator() {
     connect(&m_navigator, &Navigator::searchFocusRequested, m_topBar, &TopBar::focusSearch);
     connect(&m_navigator, &Navigator::lookupRequested, m_topBar, &TopBar::setSearchText);
     connect(&m_navigator, &Navigator::refundRequested, this, [this](const Reference& reference) {
-        (new RefundDialog(m_watch, m_navigator, reference, this))->open();
+        openDialog(new RefundDialog(m_watch, m_navigator, reference, this));
     });
     connect(new AlertNotifier(m_watch, this), &AlertNotifier::opened, this, [this] {
         emit m_navigator.alertsRequested({});
@@ -184,8 +107,14 @@ void ShopView::connectNavigator() {
     });
     connect(&m_navigator, &Navigator::repairRequested, this,
             [this](RepairKind kind, const Reference& reference) {
-                (new RepairDialog(m_watch, kind, reference, this))->open();
+                openDialog(new RepairDialog(m_watch, kind, reference, this));
             });
+}
+
+void ShopView::openDialog(QDialog* dialog) {
+    // The change usually removes the button that had the focus.
+    connect(dialog, &QDialog::finished, this, [this] { m_pages->currentWidget()->setFocus(); });
+    dialog->open();
 }
 
 void ShopView::goTo(int position) {

@@ -6,6 +6,7 @@
 
 #include <QWidget>
 
+class QDialog;
 class QStackedWidget;
 class QVBoxLayout;
 
@@ -30,6 +31,7 @@ private:
     void addPages();
     void addNotices(QVBoxLayout* column);
     void connectNavigator();
+    void openDialog(QDialog* dialog);
     void goTo(int position);
     void showStatus();
     void readCounts();
