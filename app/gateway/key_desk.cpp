@@ -9,6 +9,24 @@ namespace {
 constexpr int connections = 8;
 constexpr Duration lockLimit = 5s;
 constexpr Duration silenceLimit = 10s;
+/// So many leave at once, and Redis works on them while the loop reads the next.
+constexpr std::size_t mostInBatch = 16;
+
+RedisKeyCommands::Change changeFor(const KeyPassage& passage) {
+    return passage.step() == KeyPassage::Step::Claim ? RedisKeyCommands::claim(passage.mine(), passage.held())
+                                                     : RedisKeyCommands::finish(passage.mine());
+}
+
+void takeReply(KeyPassage& passage, const RedisReply& reply, std::size_t index) {
+    if (passage.step() != KeyPassage::Step::Find) {
+        passage.changed(RedisKeyCommands::wasChanged(reply, index));
+    } else if (auto key =
+                   attempt([&] { return RedisKeyCommands::readKey(passage.mine().id, reply, index); })) {
+        passage.found(*key ? std::optional(std::move((*key)->record)) : std::nullopt);
+    } else {
+        passage.storeFailed(key.error());
+    }
+}
 
 } // namespace
 
@@ -38,44 +56,33 @@ KeyDesk::~KeyDesk() = default;
 void KeyDesk::ask(KeyPassage& passage, EventLoop::Task next) {
     if (!m_pipe || !m_pipe->isUp()) {
         m_loop.offload([this, &passage] { askLink(passage); }, std::move(next));
-    } else if (passage.step() == KeyPassage::Step::Find) {
-        find({&passage, std::move(next)});
-    } else {
-        m_changing.push_back({&passage, std::move(next)});
-        if (m_changing.size() == RedisKeyCommands::mostChanges) {
-            sendChanges();
-        } else if (m_changing.size() == 1) {
-            m_loop.post([this] { sendChanges(); });
-        }
+        return;
+    }
+    Batch& batch = passage.step() == KeyPassage::Step::Find ? m_finding : m_changing;
+    batch.push_back({&passage, std::move(next)});
+    if (batch.size() == mostInBatch) {
+        send(batch);
+        m_pipe->flush();
+    } else if (batch.size() == 1) {
+        // Behind the other requests that came in this turn of the loop.
+        m_loop.post([this, &batch] { send(batch); });
     }
 }
 
-void KeyDesk::find(Asker asker) {
-    const RedisCommand command = m_commands.find(asker.passage->mine().id);
-    m_pipe->send(command, [waiting = std::move(asker)](const Result<RedisReply>& reply) {
-        KeyPassage& passage = *waiting.passage;
-        reply ? passage.found(RedisKeyCommands::readKey(passage.mine().id, *reply))
-              : passage.storeFailed(reply.error());
-        waiting.next();
-    });
-}
-
-void KeyDesk::sendChanges() {
-    std::vector<Asker> askers = std::exchange(m_changing, {});
+void KeyDesk::send(Batch& batch) {
+    Batch askers = std::exchange(batch, {});
     if (askers.empty() || !m_pipe->isUp()) {
         std::ranges::for_each(askers, [this](Asker& asker) { ask(*asker.passage, std::move(asker.next)); });
         return;
     }
-    const RedisCommand command = m_commands.change(pluck(askers, [](const Asker& asker) {
-        const KeyPassage& passage = *asker.passage;
-        return passage.step() == KeyPassage::Step::Claim
-                   ? RedisKeyCommands::claim(passage.mine(), passage.held())
-                   : RedisKeyCommands::finish(passage.mine());
-    }));
+    const RedisCommand command =
+        &batch == &m_finding
+            ? m_commands.findBeforeClaim(
+                  pluck(askers, [](const Asker& each) { return each.passage->mine().id; }))
+            : m_commands.change(pluck(askers, [](const Asker& each) { return changeFor(*each.passage); }));
     m_pipe->send(command, [waiting = std::move(askers)](const Result<RedisReply>& reply) {
         for (std::size_t index = 0; const auto& [passage, next] : waiting) {
-            reply ? passage->changed(RedisKeyCommands::wasChanged(*reply, index++))
-                  : passage->storeFailed(reply.error());
+            reply ? takeReply(*passage, *reply, index++) : passage->storeFailed(reply.error());
             next();
         }
     });

@@ -28,14 +28,16 @@ private:
         KeyPassage* passage;
         EventLoop::Task next;
     };
-    void find(Asker asker);
-    void sendChanges();
+    /// Those of one turn of the loop, which share a command.
+    using Batch = std::vector<Asker>;
+    void send(Batch& batch);
     void askLink(KeyPassage& passage);
 
     EventLoop& m_loop;
     Pool<Link> m_links;
     RedisKeyCommands m_commands;
-    std::vector<Asker> m_changing; ///< Those of this turn of the loop, which share a command.
+    Batch m_finding;
+    Batch m_changing;
     std::optional<RedisPipe> m_pipe;
 };
 

@@ -43,27 +43,29 @@ public:
             m_heardAt = Steady::now();
         }
         m_handlers.push_back(std::move(handler));
+        const bool wasEmpty = m_queued.empty();
         appendRedisCommand(m_queued, command);
-        if (!std::exchange(m_isWriting, true)) {
+        if (wasEmpty) {
             // Behind the other requests that came in this turn of the loop.
             m_loop.post([self = shared_from_this()] { self->flush(); });
         }
     }
 
-private:
     void flush() {
-        m_isWriting = !m_queued.empty();
-        if (!m_isWriting) {
+        if (m_isWriting || m_queued.empty()) {
             return;
         }
+        m_isWriting = true;
         m_leaving.swap(m_queued);
         m_queued.clear();
         asio::async_write(m_socket, asio::buffer(m_leaving),
                           [self = shared_from_this()](error_code error, std::size_t /*bytes*/) {
+                              self->m_isWriting = false;
                               error ? self->close() : self->flush();
                           });
     }
 
+private:
     void receive() {
         m_socket.async_read_some(asio::buffer(m_input),
                                  [self = shared_from_this()](error_code error, std::size_t bytes) {
@@ -158,6 +160,12 @@ bool RedisPipe::isUp() const {
 
 void RedisPipe::send(const RedisCommand& command, Handler handler) {
     m_line->send(command, std::move(handler));
+}
+
+void RedisPipe::flush() {
+    if (m_line) {
+        m_line->flush();
+    }
 }
 
 } // namespace chargeonce

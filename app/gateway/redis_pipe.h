@@ -24,9 +24,11 @@ public:
     /// Any thread may call it. The commands under way are still answered.
     void retire();
 
-    /// These two are for the loop. `handler` is never called before `send` returns.
+    /// These are for the loop. `handler` is never called before `send` returns.
     bool isUp() const;
     void send(const RedisCommand& command, Handler handler);
+    /// Writes now what would leave at the end of this turn.
+    void flush();
 
 private:
     class Line;

@@ -62,9 +62,9 @@ std::optional<KeyPolicy> RouteTable::policyFor(const ServerRequest& request) {
     if (method != "POST" && method != "PATCH") {
         return std::nullopt;
     }
-    const QByteArray path = canonicalPath(request.path);
+    const QString path = QString::fromLatin1(canonicalPath(request.path));
     const auto route = std::ranges::find_if(m_routes, [&](const RouteSettings& candidate) {
-        return (candidate.method.isEmpty() || candidate.method.toUtf8() == method) &&
+        return (candidate.method.isEmpty() || candidate.method == QLatin1String(method)) &&
                fitsRoute(candidate.path, path);
     });
     KeyPolicy policy = m_defaults;
@@ -76,20 +76,22 @@ std::optional<KeyPolicy> RouteTable::policyFor(const ServerRequest& request) {
         return policy;
     }
     // An escape may stand in a wildcard's segment, but not spell out the route's own name.
-    const bool isCertain = isPlain(request.path) && fitsRoute(route->path, request.path);
-    if (route->isExempt && isCertain) {
+    const auto isCertain = [&] {
+        return isPlain(request.path) && fitsRoute(route->path, QString(request.path));
+    };
+    if (route->isExempt && isCertain()) {
         return std::nullopt;
     }
     policy.ttl = route->ttl.value_or(policy.ttl);
     policy.caller = {route->callerHeader.toUtf8(), route->callerCookie.toUtf8()};
     policy.countedAs = KeyId{method, route->path}.route();
-    if (route->isSafeToRerun && isCertain) {
+    if (route->isSafeToRerun && isCertain()) {
         policy.rerunAfter = m_rerunAfter;
     }
     return policy;
 }
 
-QString RouteTable::countedName(const QByteArray& method, const QByteArray& path) {
+QString RouteTable::countedName(const QString& method, const QString& path) {
     const QString name = KeyId{method, path}.route();
     if (m_countedPaths.size() < maxCountedPaths) {
         return *m_countedPaths.insert(name).first;

@@ -20,7 +20,7 @@ public:
     std::optional<KeyPolicy> policyFor(const ServerRequest& request);
 
 private:
-    QString countedName(const QByteArray& method, const QByteArray& path);
+    QString countedName(const QString& method, const QString& path);
 
     std::vector<RouteSettings> m_routes;
     KeyPolicy m_defaults;

@@ -1,7 +1,5 @@
 #include "models/keys/key_passage.h"
 
-#include <QUuid>
-
 namespace chargeonce {
 namespace {
 
@@ -81,7 +79,7 @@ void KeyPassage::found(std::optional<KeyRecord> held) {
     m_mine.claimedAt = m_clock();
     m_mine.expiresAt = m_mine.claimedAt + std::max(m_policy.ttl, m_policy.longestRun);
     if (!held || mayReplace(*held, m_mine, m_policy)) {
-        m_mine.token = ClaimToken(QUuid::createUuid().toString(QUuid::Id128));
+        m_mine.token = newClaimToken();
         m_held = std::move(held);
         m_step = Step::Claim;
     } else if (!isSameRequest(*held, m_mine)) {

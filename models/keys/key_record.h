@@ -22,9 +22,9 @@ struct KeyId {
     QString key;
 
     /// "POST /checkout".
-    QString route() const { return (method + u' ' + path).trimmed(); }
+    QString route() const;
     /// "POST /checkout 8e03978e".
-    QString text() const { return route() + u' ' + key; }
+    QString text() const;
     /// Reads `text`. Only the key can hold a space.
     static KeyId fromText(const QString& text) {
         return {text.section(u' ', 0, 0), text.section(u' ', 1, 1), text.section(u' ', 2)};
@@ -37,6 +37,9 @@ using StoredResponse = ServerResponse;
 
 /// Names one claim of a key, so that whoever made an earlier one can no longer change it.
 using ClaimToken = TextId<struct ClaimTokenTag>;
+ClaimToken newClaimToken();
+/// Rises with each token that a thread makes, and so orders its claims of one instant.
+std::int64_t serialOf(const ClaimToken& token);
 
 struct KeyRecord {
     KeyId id;
@@ -64,7 +67,7 @@ struct KeyRecord {
 };
 
 /// In `pattern`, "*" stands for one segment of the path and a final "**" for any number.
-bool fitsRoute(const QString& pattern, const QString& path);
+bool fitsRoute(QStringView pattern, QStringView path);
 
 struct KeyFilter {
     std::optional<KeyState> state;

@@ -10,13 +10,13 @@ QByteArray packedHeaders(const HeaderList& headers) {
     return lines;
 }
 
-HeaderList unpackedHeaders(const QByteArray& lines) {
+HeaderList unpackedHeaders(QByteArrayView lines) {
     HeaderList headers;
     headers.reserve(lines.count('\n') + 1); // A replay adds one.
     for (qsizetype start = 0, end = 0; (end = lines.indexOf('\n', start)) >= 0; start = end + 1) {
         if (const qsizetype colon = lines.indexOf(':', start); colon >= 0 && colon < end) {
-            headers.emplace_back(lines.sliced(start, colon - start),
-                                 lines.sliced(colon + 1, end - colon - 1));
+            headers.emplace_back(lines.sliced(start, colon - start).toByteArray(),
+                                 lines.sliced(colon + 1, end - colon - 1).toByteArray());
         }
     }
     return headers;

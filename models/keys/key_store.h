@@ -38,7 +38,7 @@ public:
 
 /// One line each. HTTP allows no line break in a header and no colon in its name.
 QByteArray packedHeaders(const HeaderList& headers);
-HeaderList unpackedHeaders(const QByteArray& lines);
+HeaderList unpackedHeaders(QByteArrayView lines);
 std::map<KeyState, std::int64_t> noKeysInAnyState();
 
 /// Purges in batches small enough that a claim never waits long behind one. Gives how many keys went.

@@ -1,71 +1,82 @@
 #include "models/keys/redis_key_commands.h"
 
-#include "models/keys/key_store.h"
-
 #include <QCryptographicHash>
 
 namespace chargeonce {
 namespace {
 
-// KEYS are the five shared names and then a hash for each change. ARGV has, for each change, its kind, the
-// number of its arguments, and those. The indexes are written once for all, which halves a change's cost.
-// A full server refuses a script only at its first write, so for a claim or a finish that write needs memory.
-constexpr auto changeScript = R"(
-local claims, sequence = KEYS[1], KEYS[2]
-local index = {pending = KEYS[3], completed = KEYS[4], failed = KEYS[5]}
-local claimed, finished, entered = {}, {}, {pending = {}, completed = {}, failed = {}}
-local number, longestLife = nil, 1
-local function add(list, score, entry) list[#list + 1] = score; list[#list + 1] = entry end
-local function forget(hash, held)
-  redis.call('DEL', hash)
-  redis.call('ZREM', claims, held[3])
-  redis.call('ZREM', index[held[2]], held[3])
+// Version 0.1.0 kept a key as a hash. This gives any key's value, and whether it was one of those.
+constexpr auto valueFunction = R"(
+local function valueOf(name)
+  local value = redis.pcall('GET', name)
+  if type(value) ~= 'table' then return value, false end
+  local old = redis.pcall('HMGET', name, 'token', 'state', 'entry', 'expires_at', 'fingerprint',
+                          'credentials_hash', 'finished_at', 'status', 'note', 'headers', 'body')
+  for field = 1, 11 do old[field] = old[field] or '' end
+  old[3] = old[3]:sub(1, 32)
+  return table.concat(old, '\n', 1, 8) .. '\n' .. #old[9] .. '\n' .. #old[10] .. '\n' ..
+         table.concat(old, '', 9, 11), true
 end
+)";
+
+constexpr auto findBody = R"(
+local values = {}
+for item, name in ipairs(KEYS) do values[item] = valueOf(name) end
+return values
+)";
+
+// KEYS are the four indexes and then a key for each change. ARGV has the other six members of each change.
+// The indexes are written once for all, which halves a change's cost.
+// A full server refuses a script only at its first write, so for a claim or a finish that write needs memory.
+constexpr auto changeBody = R"(
+local claims, index = KEYS[1], {pending = KEYS[2], completed = KEYS[3], failed = KEYS[4]}
+local claimed, finished, entered = {}, {}, {pending = {}, completed = {}, failed = {}}
+local longestLife = 1
+local function add(list, score, entry) list[#list + 1] = score; list[#list + 1] = entry end
 local function outlive(name, life)
   if redis.call('PTTL', name) < life then redis.call('PEXPIRE', name, string.format('%d', life)) end
 end
-
-local change = {}
-function change.claim(hash, held, oldToken, oldState, name, claimedAt, expiresAt, life, ...)
-  if held[1] and (held[1] ~= oldToken or held[2] ~= oldState) then return 0 end
-  number = (number or redis.call('INCRBY', sequence, #KEYS - 5) - (#KEYS - 5)) + 1
-  local entry = claimedAt .. string.format('%016d', number) .. name
-  if held[1] then forget(hash, held) end
-  redis.call('HSET', hash, 'state', 'pending', 'entry', entry, 'expires_at', expiresAt, ...)
-  redis.call('PEXPIRE', hash, life)
-  longestLife = math.max(longestLife, tonumber(life))
-  add(claimed, '0', entry)
-  add(entered.pending, expiresAt, entry)
-  return 1
+local function heldWith(name, head)
+  local held, isOld = valueOf(name)
+  if isOld then redis.call('SET', name, held, 'KEEPTTL') end
+  return held and head ~= '' and held:sub(1, #head) == head and held
 end
-function change.finish(hash, held, token, state, expiresAt, ...)
-  if held[1] ~= token or held[2] ~= 'pending' then return 0 end
-  redis.call('HSET', hash, 'state', state, 'expires_at', expiresAt, ...)
-  if state == 'pending' then
-    redis.call('ZADD', index.pending, expiresAt, held[3])
-  else
-    finished[#finished + 1] = held[3]
-    add(entered[state], expiresAt, held[3])
+local function forget(name, head, entry)
+  local held = heldWith(name, head)
+  if not held then return false end
+  local itsEntry = held:sub(#head + 1, #head + 32) .. entry:sub(33)
+  redis.call('DEL', name)
+  redis.call('ZREM', claims, itsEntry)
+  redis.call('ZREM', index[head:match('\n(%a+)\n$')], itsEntry)
+  return true
+end
+
+local function change(name, kind, head, entry, expiresAt, life, value)
+  if kind == 'release' then return forget(name, head, entry) end
+  if kind == 'claim' then
+    if not redis.call('SET', name, value, 'NX', 'PX', life) then
+      if not forget(name, head, entry) then return false end
+      redis.call('SET', name, value, 'PX', life)
+    end
+    longestLife = math.max(longestLife, tonumber(life))
+    add(claimed, '0', entry)
+    add(entered.pending, expiresAt, entry)
+    return true
   end
-  return 1
-end
-function change.release(hash, held, token, state)
-  if held[1] ~= token or held[2] ~= state then return 0 end
-  forget(hash, held)
-  return 1
+  if not heldWith(name, head) then return false end
+  redis.call('SET', name, value, 'KEEPTTL')
+  if kind ~= 'pending' then finished[#finished + 1] = entry end
+  add(entered[kind], expiresAt, entry)
+  return true
 end
 
-local results, at = {}, 1
-for item = 6, #KEYS do
-  local hash, last = KEYS[item], at + 1 + ARGV[at + 1]
-  local held = redis.call('HMGET', hash, 'token', 'state', 'entry')
-  results[item - 5] = change[ARGV[at]](hash, held, unpack(ARGV, at + 2, last))
-  at = last + 1
+local results = {}
+for item = 1, #KEYS - 4 do
+  results[item] = change(KEYS[item + 4], unpack(ARGV, item * 6 - 5, item * 6)) and 1 or 0
 end
 if #claimed > 0 then
   redis.call('ZADD', claims, unpack(claimed))
   outlive(claims, longestLife)
-  outlive(sequence, longestLife)
 end
 if #finished > 0 then redis.call('ZREM', index.pending, unpack(finished)) end
 for state, entries in pairs(entered) do
@@ -79,7 +90,7 @@ return results
 
 constexpr auto purgeScript = R"(
 local purged = 0
-for index = 3, 5 do
+for index = 2, 4 do
   for _, entry in ipairs(redis.call('ZRANGEBYSCORE', KEYS[index], '-inf', ARGV[1], 'LIMIT', 0, ARGV[2] - purged)) do
     redis.call('ZREM', KEYS[index], entry)
     redis.call('ZREM', KEYS[1], entry)
@@ -89,57 +100,74 @@ end
 return purged
 )";
 
-QByteArray bytesOf(KeyState state) {
-    return nameOf(state).code;
+QByteArray changeScript() {
+    return QByteArray(valueFunction) + changeBody;
 }
 
-Moment momentOf(QByteArrayView bytes) {
-    return Moment(Duration(bytes.toLongLong()));
+RedisKeyCommands::Change changeOf(const KeyRecord& record, QByteArray kind, QByteArray head,
+                                  std::optional<KeyState> stored) {
+    const QByteArray name = record.id.text().toUtf8();
+    const QByteArray place = redisPlaceOf(record);
+    return {.name = name,
+            .kind = std::move(kind),
+            .head = std::move(head),
+            .entry = place + name,
+            .expiresAt = redisTime(record.expiresAt),
+            .value = stored ? redisValueOf(record, *stored, place) : QByteArray()};
 }
 
 } // namespace
 
-QByteArray redisNumber(std::int64_t number) {
-    return QByteArray::number(number).rightJustified(redisDigits, '0');
-}
-
-QByteArray redisTime(Moment moment) {
-    return redisNumber(moment.time_since_epoch().count());
-}
-
 RedisCommand RedisKeyCommands::loading() {
-    return {"SCRIPT", "LOAD", changeScript};
+    return {"SCRIPT", "LOAD", changeScript()};
 }
 
 RedisKeyCommands::RedisKeyCommands(QByteArray prefix, Script script)
     : m_prefix(std::move(prefix)),
-      m_changing(script == Script::Loaded
-                     ? RedisCommand{"EVALSHA",
-                                    QCryptographicHash::hash(changeScript, QCryptographicHash::Sha1).toHex()}
-                     : RedisCommand{"EVAL", changeScript}),
-      m_sharedNames{claimsIndex(), m_prefix + "sequence"} {
+      m_changing(
+          script == Script::Loaded
+              ? RedisCommand{"EVALSHA",
+                             QCryptographicHash::hash(changeScript(), QCryptographicHash::Sha1).toHex()}
+              : RedisCommand{"EVAL", changeScript()}),
+      m_indexes{claimsIndex()} {
     for (const KeyState state : redisKeyStates) {
-        m_sharedNames.append(indexOf(state));
+        m_indexes.append(indexOf(state));
     }
 }
 
-QByteArray RedisKeyCommands::hashOf(const KeyId& id) const {
-    return m_prefix + "key:" + id.text().toUtf8();
+QByteArray RedisKeyCommands::indexOf(KeyState state) const {
+    return m_prefix + nameOf(state).code;
 }
 
-QByteArray RedisKeyCommands::indexOf(KeyState state) const {
-    return m_prefix + bytesOf(state);
+RedisKeyCommands::Change RedisKeyCommands::claim(const KeyRecord& record,
+                                                 const std::optional<KeyRecord>& replaced) {
+    Change change = changeOf(record, "claim",
+                             replaced ? redisHeadOf(replaced->token, replaced->storedState) : QByteArray(),
+                             KeyState::Pending);
+    // A life rather than a deadline, so that a server whose clock runs ahead forgets nothing early.
+    const auto life = std::chrono::ceil<std::chrono::milliseconds>(record.expiresAt - record.claimedAt);
+    change.lifeMs = QByteArray::number(std::max<std::int64_t>(life.count(), 1));
+    return change;
+}
+
+RedisKeyCommands::Change RedisKeyCommands::finish(const KeyRecord& record) {
+    return changeOf(record, nameOf(record.storedState).code, redisHeadOf(record.token, KeyState::Pending),
+                    record.storedState);
+}
+
+RedisKeyCommands::Change RedisKeyCommands::release(const KeyRecord& seen) {
+    return changeOf(seen, "release", redisHeadOf(seen.token, seen.storedState), std::nullopt);
 }
 
 RedisCommand RedisKeyCommands::change(std::span<const Change> changes) const {
     RedisCommand command = m_changing;
-    command.append(QByteArray::number(m_sharedNames.size() + std::ssize(changes)));
-    command.append(m_sharedNames);
+    command.reserve(command.size() + 1 + m_indexes.size() + (7 * std::ssize(changes)));
+    command << QByteArray::number(m_indexes.size() + std::ssize(changes)) << m_indexes;
     for (const Change& each : changes) {
-        command.append(hashOf(each.id));
+        command << m_keyPrefix + each.name;
     }
     for (const Change& each : changes) {
-        command << each.kind << QByteArray::number(each.arguments.size()) << each.arguments;
+        command << each.kind << each.head << each.entry << each.expiresAt << each.lifeMs << each.value;
     }
     return command;
 }
@@ -148,75 +176,31 @@ bool RedisKeyCommands::wasChanged(const RedisReply& reply, std::size_t index) {
     return reply.items.at(index).number == 1;
 }
 
-RedisCommand RedisKeyCommands::find(const KeyId& id) const {
-    static const RedisCommand reading{
-        "HMGET",      {},     "entry",       "token",  "state",   "fingerprint", "credentials_hash",
-        "expires_at", "note", "finished_at", "status", "headers", "body"};
-    RedisCommand command = reading;
-    command[1] = hashOf(id);
+RedisCommand RedisKeyCommands::withNames(RedisCommand command, std::span<const KeyId> ids) const {
+    command.reserve(command.size() + std::ssize(ids));
+    for (const KeyId& id : ids) {
+        command << m_keyPrefix + id.text().toUtf8();
+    }
     return command;
 }
 
-QByteArray RedisKeyCommands::readEntry(const RedisReply& reply) {
-    return reply.items.at(0).bytes;
+RedisCommand RedisKeyCommands::find(std::span<const KeyId> ids) const {
+    return withNames({"EVAL", QByteArray(valueFunction) + findBody, QByteArray::number(std::ssize(ids))},
+                     ids);
 }
 
-std::optional<KeyRecord> RedisKeyCommands::readKey(const KeyId& id, const RedisReply& reply) {
-    const std::vector<RedisReply>& fields = reply.items;
-    if (fields.at(0).isNil) {
-        return std::nullopt;
-    }
-    const auto text = [&](std::size_t field) { return QString::fromUtf8(fields.at(field).bytes); };
-    KeyRecord record{.id = id,
-                     .token = ClaimToken(text(1)),
-                     .storedState = fromCode<KeyState>(text(2)).value_or(KeyState::Pending),
-                     .fingerprint = text(3),
-                     .credentialsHash = text(4),
-                     .claimedAt = momentOf(fields[0].bytes.left(redisDigits)),
-                     .expiresAt = momentOf(fields.at(5).bytes),
-                     .note = text(6)};
-    if (!fields.at(7).isNil) {
-        record.finishedAt = momentOf(fields[7].bytes);
-    }
-    if (!fields.at(8).isNil) {
-        record.response = {fields[8].bytes.toInt(), unpackedHeaders(fields.at(9).bytes), fields.at(10).bytes};
-    }
-    return record;
+RedisCommand RedisKeyCommands::findBeforeClaim(std::span<const KeyId> ids) const {
+    return withNames({"MGET"}, ids);
 }
 
-RedisKeyCommands::Change RedisKeyCommands::claim(const KeyRecord& record,
-                                                 const std::optional<KeyRecord>& replaced) {
-    // A life rather than a deadline, so that a server whose clock runs ahead forgets nothing early.
-    const auto life = std::chrono::ceil<std::chrono::milliseconds>(record.expiresAt - record.claimedAt);
-    return {"claim",
-            record.id,
-            {replaced ? replaced->token.text().toUtf8() : QByteArray(),
-             replaced ? bytesOf(replaced->storedState) : QByteArray(), record.id.text().toUtf8(),
-             redisTime(record.claimedAt), redisTime(record.expiresAt), QByteArray::number(life.count()),
-             "token", record.token.text().toUtf8(), "fingerprint", record.fingerprint.toUtf8(),
-             "credentials_hash", record.credentialsHash.toUtf8()}};
-}
-
-RedisKeyCommands::Change RedisKeyCommands::finish(const KeyRecord& record) {
-    QByteArrayList arguments{record.token.text().toUtf8(), bytesOf(record.storedState),
-                             redisTime(record.expiresAt), "note", record.note.toUtf8()};
-    if (record.finishedAt) {
-        arguments += {"finished_at", redisTime(*record.finishedAt)};
-    }
-    if (const auto& response = record.response) {
-        arguments += {"status",  QByteArray::number(response->status),
-                      "headers", packedHeaders(response->headers),
-                      "body",    response->body};
-    }
-    return {"finish", record.id, arguments};
-}
-
-RedisKeyCommands::Change RedisKeyCommands::release(const KeyRecord& seen) {
-    return {"release", seen.id, {seen.token.text().toUtf8(), bytesOf(seen.storedState)}};
+std::optional<RedisKey> RedisKeyCommands::readKey(const KeyId& id, const RedisReply& reply,
+                                                  std::size_t index) {
+    const RedisReply& value = reply.items.at(index);
+    return value.isNil ? std::nullopt : std::optional(readRedisValue(id, value.bytes));
 }
 
 RedisCommand RedisKeyCommands::purge(Moment expiredBy, int limit) const {
-    return RedisCommand{"EVAL", purgeScript, QByteArray::number(m_sharedNames.size())} + m_sharedNames +
+    return RedisCommand{"EVAL", purgeScript, QByteArray::number(m_indexes.size())} + m_indexes +
            RedisCommand{redisTime(expiredBy), QByteArray::number(limit)};
 }
 

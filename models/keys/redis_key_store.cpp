@@ -5,11 +5,10 @@
 namespace chargeonce {
 namespace {
 
-constexpr int placeSize = 2 * redisDigits;
 constexpr int walkedAtOnce = 2000;
 
 KeyId idOf(const QByteArray& entry) {
-    return KeyId::fromText(QString::fromUtf8(entry.sliced(placeSize)));
+    return KeyId::fromText(QString::fromUtf8(entry.sliced(redisPlaceSize)));
 }
 
 PageCursor cursorOf(const QByteArray& entry) {
@@ -24,7 +23,9 @@ QByteArrayList textsOf(const RedisReply& reply) {
 } // namespace
 
 std::optional<KeyRecord> RedisKeyStore::find(const KeyId& id) {
-    return RedisKeyCommands::readKey(id, m_link.read(m_commands.find(id)));
+    const RedisReply reply = m_link.read(m_commands.find({&id, 1}));
+    std::optional<RedisKey> key = RedisKeyCommands::readKey(id, reply, 0);
+    return key ? std::optional(std::move(key->record)) : std::nullopt;
 }
 
 bool RedisKeyStore::change(const RedisKeyCommands::Change& one) {
@@ -86,21 +87,20 @@ Page<KeyRecord> RedisKeyStore::list(const KeyFilter& filter, const PageRequest& 
         }
         for (qsizetype start = 0; start < entries.size(); start += request.limit + 1) {
             const QByteArrayList wanted = entries.mid(start, request.limit + 1);
-            const auto replies = m_link.readAll(
-                pluck(wanted, [&](const QByteArray& entry) { return m_commands.find(idOf(entry)); }));
+            const auto ids = pluck(wanted, idOf);
+            const RedisReply reply = m_link.read(m_commands.find(ids));
             for (qsizetype index = 0; index < wanted.size(); ++index) {
                 // An entry outlives its key, which may since have been claimed again under another.
-                auto key = RedisKeyCommands::readEntry(replies[index]) == wanted[index]
-                               ? RedisKeyCommands::readKey(idOf(wanted[index]), replies[index])
-                               : std::nullopt;
-                if (!key || key->stateAt(now) != filter.state.value_or(key->storedState)) {
+                auto key = RedisKeyCommands::readKey(ids[index], reply, index);
+                if (!key || !wanted[index].startsWith(key->place) ||
+                    key->record.stateAt(now) != filter.state.value_or(key->record.storedState)) {
                     continue;
                 }
                 if (std::ssize(page.rows) == request.limit) {
                     page.next = last;
                     return page;
                 }
-                page.rows.push_back(std::move(*key));
+                page.rows.push_back(std::move(key->record));
                 last = cursorOf(wanted[index]);
             }
         }

@@ -11,7 +11,7 @@ namespace chargeonce {
 using HeaderList = std::vector<std::pair<QByteArray, QByteArray>>;
 
 inline bool isSameHeaderName(QByteArrayView left, QByteArrayView right) {
-    return left.compare(right, Qt::CaseInsensitive) == 0;
+    return left.size() == right.size() && left.compare(right, Qt::CaseInsensitive) == 0;
 }
 
 inline QByteArrayList headerValues(const HeaderList& headers, QByteArrayView name) {
@@ -24,6 +24,8 @@ inline QByteArrayList headerValues(const HeaderList& headers, QByteArrayView nam
     return values;
 }
 
+QByteArray joinedHeader(const HeaderList& headers, QByteArrayView name, QByteArrayView separator);
+
 /// A request that reached a server of ours.
 struct ServerRequest {
     QByteArray method;
@@ -33,7 +35,7 @@ struct ServerRequest {
     QByteArray body;
 
     /// A repeated header's values are joined with commas, as HTTP defines.
-    QByteArray header(QByteArrayView name) const { return headerValues(headers, name).join(", "); }
+    QByteArray header(QByteArrayView name) const { return joinedHeader(headers, name, ", "); }
 };
 
 struct ServerResponse {

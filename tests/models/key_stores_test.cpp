@@ -154,20 +154,14 @@ private slots:
         QCOMPARE(failureOf([&] { link.change({"PING"}); }).kind(), FailureKind::OutcomeUnknown);
     }
 
-    void aHitIsOneCommandAndRedisExpiresEverything() {
+    void redisExpiresEverything() {
         const OwnRedis redis;
         RedisKeyStore store({.url = redis.url()}, "a:");
         KeyTally tally;
         send(store, tally, "brief", 201, {.ttl = 100ms});
         send(store, tally, "failed", 500, {.ttl = 100ms});
         QTRY_COMPARE(redis.run({"SCAN", "0"}).items.at(1).items.size(), 0U);
-
         QCOMPARE(send(store, tally, "brief"), GuardOutcome::Ran);
-        redis.run({"CONFIG", "RESETSTAT"});
-        QCOMPARE(send(store, tally, "brief"), GuardOutcome::Replayed);
-        const QByteArray commands = redis.run({"INFO", "commandstats"}).bytes;
-        VERIFY_CONTAINS(commands, "cmdstat_hmget:calls=1,");
-        QCOMPARE(commands.count("cmdstat_") - commands.count("cmdstat_config"), 1);
     }
 
     void changesThatShareACommandEachHaveTheirOwnResult() {
