@@ -1,6 +1,8 @@
 #include "models/core/moment.h"
 #include "tests/support/suite.h"
 
+#include <rapidcheck.h>
+
 using namespace chargeonce;
 
 class MomentTest : public QObject {
@@ -20,6 +22,18 @@ private slots:
             QCOMPARE(read(text), "2026-07-01T09:15:02.000Z");
         }
         QCOMPARE(read("2026-07-01"), "2026-06-30T23:00:00.000Z");
+    }
+
+    void printsAsQtDoes() {
+        QVERIFY(rc::check([] {
+            // From before the year 1 to after 9999, which have no such text.
+            const Moment moment(Duration(*rc::gen::resize(
+                rc::kNominalSize, rc::gen::inRange(-70'000'000'000'000'000L, 260'000'000'000'000'000L))));
+            RC_ASSERT(isoText(moment).toStdString() ==
+                      toDateTime(moment, QTimeZone::utc()).toUTC().toString(Qt::ISODateWithMs).toStdString());
+        }));
+        QCOMPARE(isoText(Moment(-1us)), "1969-12-31T23:59:59.999Z");
+        QCOMPARE(isoText(Moment::max()), "");
     }
 
     void followsAClockChange() {
