@@ -28,6 +28,13 @@ include_directories(${PROJECT_SOURCE_DIR})
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Network Widgets Charts Svg Test)
 find_package(PkgConfig REQUIRED)
 
+# Rows and requests are many small objects that pass between threads, which the C library frees slowly.
+# The sanitizers bring an allocator of their own.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  find_library(Mimalloc mimalloc REQUIRED)
+  link_libraries(-Wl,--push-state,--no-as-needed ${Mimalloc} -Wl,--pop-state)
+endif()
+
 # CMake 3.25 does not run moc again for a source that is new to a target.
 file(GLOB mocStamps ${PROJECT_BINARY_DIR}/*/*_autogen/timestamp)
 foreach(stamp IN LISTS mocStamps)
