@@ -116,7 +116,7 @@ public:
           m_keys(m_loop, setup),
           m_proxy(m_loop, setup.profile, m_options.limits, m_keys, m_tally, concluding()),
           m_chores(setup, m_keys, m_tally, m_options.log), m_payments(setup, m_options.log),
-          m_webhooks(m_loop, setup, maxPaymentRequests, concluding(), [this] { m_payments.wake(); }),
+          m_webhooks(m_loop, setup, maxPaymentRequests, concluding(), m_payments),
           m_checkouts(m_loop, setup,
                       [this](Call& call, const Handled& handled) {
                           m_payments.wake();

@@ -1,15 +1,25 @@
 #include "app/gateway/webhook_desk.h"
 
 #include "app/gateway/key_desk.h"
+#include "models/core/collections.h"
 
 namespace chargeonce {
 namespace {
 
 constexpr Duration longestGathering = 1ms;
 
-std::vector<ServerResponse> store(Session& session, const std::vector<AdmittedWebhook>& webhooks) {
+std::vector<ServerResponse> store(Session& session, const std::vector<AdmittedWebhook>& webhooks,
+                                  PaymentWorker& payments) {
     try {
-        return storeWebhooks(session, webhooks);
+        const std::vector<StoredWebhook> stored = storeWebhooks(session, webhooks, payments.firstAttempt());
+        std::vector<Lease> leases;
+        for (const StoredWebhook& each : stored) {
+            if (each.lease) {
+                leases.push_back(*each.lease);
+            }
+        }
+        payments.adopt(leases);
+        return pluck(stored, &StoredWebhook::answer);
     } catch (const std::exception&) {
         return {webhooks.size(), internalErrorResponse()};
     }
@@ -18,9 +28,8 @@ std::vector<ServerResponse> store(Session& session, const std::vector<AdmittedWe
 } // namespace
 
 WebhookDesk::WebhookDesk(EventLoop& loop, const Setup& setup, int mostAtOnce, Conclude conclude,
-                         std::function<void()> onStored)
-    : m_loop(loop), m_gate(setup), m_lane(mostAtOnce), m_conclude(std::move(conclude)),
-      m_onStored(std::move(onStored)),
+                         PaymentWorker& payments)
+    : m_loop(loop), m_gate(setup), m_lane(mostAtOnce), m_conclude(std::move(conclude)), m_payments(payments),
       m_writer([this, setup](const std::stop_token& stop) { write(setup, stop); }) {}
 
 void WebhookDesk::handle(Call& call) {
@@ -61,8 +70,7 @@ void WebhookDesk::write(const Setup& setup, const std::stop_token& stop) {
         std::vector<Call*> calls = std::exchange(m_calls, {});
         const std::vector<AdmittedWebhook> webhooks = std::exchange(m_webhooks, {});
         lock.unlock();
-        std::vector<ServerResponse> stored = store(*session, webhooks);
-        m_onStored();
+        std::vector<ServerResponse> stored = store(*session, webhooks, m_payments);
         lock.lock();
         m_expected = calls.size() + m_calls.size();
         m_loop.post([this, waiting = std::move(calls), answers = std::move(stored)] {

@@ -3,6 +3,7 @@
 #include "app/gateway/handled.h"
 #include "app/gateway/lane.h"
 #include "models/webhooks/intake.h"
+#include "models/webhooks/payment_worker.h"
 
 #include <condition_variable>
 #include <thread>
@@ -13,9 +14,8 @@ namespace chargeonce {
 /// answered before its own.
 class WebhookDesk {
 public:
-    /// `onStored` is called from another thread after each commit.
     WebhookDesk(EventLoop& loop, const Setup& setup, int mostAtOnce, Conclude conclude,
-                std::function<void()> onStored);
+                PaymentWorker& payments);
 
     void handle(Call& call);
 
@@ -30,7 +30,7 @@ private:
     WebhookGate m_gate;
     Lane m_lane;
     Conclude m_conclude;
-    std::function<void()> m_onStored;
+    PaymentWorker& m_payments;
     std::mutex m_mutex;
     std::condition_variable_any m_arrived;
     std::vector<Call*> m_calls;

@@ -66,7 +66,7 @@ std::vector<Lease> WorkQueue::claim(int limit, Moment now) {
                        {startedAt + leaseLength, ids}, [&](const Row& row) {
                            leases.push_back({row.integer(0), row.integer(1), row.moment(2), startedAt});
                        });
-    std::ranges::sort(leases);
+    std::ranges::sort(leases, {}, &Lease::id);
     writeAttempts(pluck(leases, [](const Lease& lease) { return FinishedAttempt{lease}; }), std::nullopt);
     transaction.commit();
     return leases;
@@ -93,9 +93,10 @@ void WorkQueue::renew(const std::vector<Lease>& leases) {
     lock(pluck(leases, &Lease::id));
     for (const auto& [number, ids] : idsByNumber) {
         m_workspace.connection().execute(
-            sql("UPDATE @queue SET due_at = ? WHERE tries = ? AND id IN (SELECT item_id FROM @attempts "
-                "WHERE queue = ? AND item_id IN ? AND number = ? AND finished_at IS NULL)"),
-            {currentTime() + leaseLength, number, m_table, ids, number});
+            sql("UPDATE @queue SET due_at = ? WHERE tries = ? AND id IN ? AND id NOT IN (SELECT item_id FROM "
+                "@attempts "
+                "WHERE queue = ? AND item_id IN ? AND number = ? AND finished_at IS NOT NULL)"),
+            {currentTime() + leaseLength, number, ids, m_table, ids, number});
     }
     transaction.commit();
 }

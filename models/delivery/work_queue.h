@@ -14,8 +14,11 @@ struct Lease {
     std::int64_t number = 0;
     Moment tryingSince;
     Moment startedAt;
+    QByteArray body; ///< Saves reading it, where the row was leased as it was stored.
 
-    friend auto operator<=>(const Lease&, const Lease&) = default;
+    friend bool operator<(const Lease& left, const Lease& right) {
+        return std::pair(left.id, left.number) < std::pair(right.id, right.number);
+    }
 };
 
 struct AttemptResult {

@@ -206,9 +206,7 @@ void Connection::begin() {
         m_inTransaction = true;
         m_isTransactionSpoiled = false;
         try {
-            for (const QString& statement : beginStatements()) {
-                run(statement, {}, {});
-            }
+            run(beginStatement(), {}, {});
         } catch (...) {
             abandonTransaction();
             throw;

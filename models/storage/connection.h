@@ -88,7 +88,7 @@ protected:
     /// Closes the connection before it throws, if the connection can no longer be used.
     virtual std::int64_t run(const QString& sql, const Values& values, const RowHandler& onRow) = 0;
     /// Starts a transaction in which a lock is waited for no longer than the options allow.
-    virtual QStringList beginStatements() const = 0;
+    virtual QString beginStatement() const = 0;
 
     /// Replaces each `?` or `IN ?` outside quotes with what `write` gives for that parameter.
     static QString withPlaceholders(const QString& sql, const Values& values,

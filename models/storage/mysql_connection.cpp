@@ -48,7 +48,7 @@ private:
     void open() override;
     void close() override;
     std::int64_t run(const QString& sql, const Values& values, const RowHandler& onRow) override;
-    QStringList beginStatements() const override { return {"START TRANSACTION"}; }
+    QString beginStatement() const override { return "START TRANSACTION"; }
 
     void setLinkOptions();
     void logIn();

@@ -27,8 +27,16 @@ public:
                                                        : Row::integer(column);
     }
     QByteArray blob(int column) const override {
-        const QByteArray printed = Row::blob(column);
-        return PQftype(m_reply, column) == byteaType ? QByteArray::fromHex(printed.mid(2)) : printed;
+        if (PQftype(m_reply, column) != byteaType) {
+            return Row::blob(column);
+        }
+        std::size_t size = 0;
+        const std::unique_ptr<unsigned char, decltype(&PQfreemem)> bytes(
+            PQunescapeBytea(reinterpret_cast<const unsigned char*>(view(column).data()), &size), &PQfreemem);
+        if (!bytes) {
+            throw std::bad_alloc();
+        }
+        return QByteArrayView(bytes.get(), static_cast<qsizetype>(size)).toByteArray();
     }
 
 private:
@@ -92,9 +100,7 @@ private:
     void open() override { m_link = connectToPostgres(url(), options().password, cancellation()); }
     void close() override { m_link.reset(); }
     std::int64_t run(const QString& sql, const Values& values, const RowHandler& onRow) override;
-    QStringList beginStatements() const override {
-        return {"BEGIN ISOLATION LEVEL READ COMMITTED", m_localSettings};
-    }
+    QString beginStatement() const override { return QStringLiteral("BEGIN ISOLATION LEVEL READ COMMITTED"); }
 
     QString localSettings() const;
     void send(const QString& sql, const Values& values);
@@ -109,8 +115,11 @@ private:
 
 QString PostgresConnection::localSettings() const {
     // The idle limit frees the shop's rows if this machine goes to sleep while it holds their locks.
+    // At the default page cost, meant for spinning disks, a few hundred keys are found by reading a table
+    // whole.
     return fill("SELECT set_config('lock_timeout', '%1', true), set_config('DateStyle', 'ISO', true), "
-                "set_config('bytea_output', 'hex', true), set_config('%2', '%3', true)",
+                "set_config('bytea_output', 'hex', true), "
+                "set_config('random_page_cost', '1.1', true), set_config('%2', '%3', true)",
                 std::max<std::int64_t>(options().lockTimeout / 1ms, 1),
                 options().access == Access::ReadOnly ? "transaction_read_only"
                                                      : "idle_in_transaction_session_timeout",
@@ -120,25 +129,26 @@ QString PostgresConnection::localSettings() const {
 std::int64_t PostgresConnection::run(const QString& sql, const Values& values, const RowHandler& onRow) {
     auto closeUnlessAnswered = qScopeGuard([this] { close(); });
     // Statements before one sync share a transaction, so the settings cost no round trip.
-    const bool needsSettings = !inTransaction();
-    if (needsSettings) {
-        send(m_localSettings, {});
+    const bool begins = sql == beginStatement();
+    const bool hasOpening = begins || !inTransaction();
+    if (hasOpening) {
+        send(begins ? sql : m_localSettings, {});
     }
-    send(sql, values);
+    send(begins ? m_localSettings : sql, values);
     if (PQpipelineSync(m_link.get()) == 0) {
         throw ConnectionLost(url());
     }
     while (PQflush(m_link.get()) == 1) {
         awaitServer({.toRead = true, .toWrite = true});
     }
-    const Result<std::int64_t> settings = needsSettings ? receive({}) : 0;
+    const Result<std::int64_t> opened = hasOpening ? receive({}) : 0;
     const Result<std::int64_t> changed = receive(onRow);
     if (PQresultStatus(nextReply().get()) != PGRES_PIPELINE_SYNC) {
         throw ConnectionLost(url());
     }
     closeUnlessAnswered.dismiss();
-    if (!settings || !changed) {
-        throw Failure(settings ? changed.error() : settings.error());
+    if (!opened || !changed) {
+        throw Failure(opened ? changed.error() : opened.error());
     }
     return *changed;
 }

@@ -78,7 +78,7 @@ private:
     void open() override;
     void close() override;
     std::int64_t run(const QString& sql, const Values& values, const RowHandler& onRow) override;
-    QStringList beginStatements() const override { return {"BEGIN IMMEDIATE"}; }
+    QString beginStatement() const override { return "BEGIN IMMEDIATE"; }
 
     void createOwnFile() const;
     void openFile();

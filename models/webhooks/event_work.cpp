@@ -94,15 +94,17 @@ void settleAlert(Session& session, const Lease& lease, const AttemptResult& resu
 } // namespace
 
 std::vector<AttemptPlan> fulfillEvents(Session& session, const std::vector<Lease>& leases) {
-    const auto webhooks = Inbox(session.workspace()).bodiesOf(pluck(leases, &Lease::id));
+    const auto unread = filtered(leases, [](const Lease& lease) { return lease.body.isEmpty(); });
+    auto webhooks = Inbox(session.workspace()).bodiesOf(pluck(unread, &Lease::id));
     std::vector<AttemptPlan> plans(leases.size());
     std::vector<ReportedCharge> charges;
     std::vector<std::size_t> places;
     for (std::size_t index = 0; index < leases.size(); ++index) {
-        const auto webhook = webhooks.find(EventId{leases[index].id});
-        if (webhook == webhooks.end()) {
+        const Lease& lease = leases[index];
+        const QByteArray body = lease.body.isEmpty() ? webhooks[EventId{lease.id}].body : lease.body;
+        if (body.isEmpty()) {
             plans[index] = purged();
-        } else if (auto reported = attempt([&] { return chargeIn(webhook->second.body); })) {
+        } else if (auto reported = attempt([&] { return chargeIn(body); })) {
             charges.push_back(std::move(*reported));
             places.push_back(index);
         } else {

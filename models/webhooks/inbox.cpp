@@ -29,8 +29,12 @@ using Stored = std::map<std::int64_t, const Arrival*>;
 /// The arrivals of each event, by its marker id. Writing in this order keeps two batches from a deadlock.
 using Copies = std::map<QString, std::vector<const Arrival*>>;
 
+bool isLeased(const Arrival& arrival, FirstAttempt first) {
+    return first == FirstAttempt::LeasedToCaller && arrival.handling == Handling::Fulfill;
+}
+
 /// Gives the events that are new, and takes their first arrival out of `copies`.
-Stored insertEvents(const Workspace& workspace, Copies& copies, Moment now) {
+Stored insertEvents(const Workspace& workspace, Copies& copies, FirstAttempt first, Moment now) {
     Stored inserted;
     insertInto(workspace, "webhook_events",
                "marker_id, name, reference, received_at, times_received, handling, state, tries, outcome, "
@@ -40,10 +44,12 @@ Stored insertEvents(const Workspace& workspace, Copies& copies, Moment now) {
                          const auto& [event, webhook, handling] = *entry.second.front();
                          const WorkState state =
                              handling == Handling::Keep ? WorkState::Done : WorkState::Waiting;
+                         const int tries = isLeased(*entry.second.front(), first) ? 1 : 0;
+                         const Moment dueAt = now + tries * leaseLength;
                          return Values{entry.first,   event.name, event.reference,
                                        now,           1,          codeOf(handling),
-                                       codeOf(state), 0,          "",
-                                       now,           now};
+                                       codeOf(state), tries,      "",
+                                       dueAt,         now};
                      }),
                "ON CONFLICT (marker_id) DO NOTHING RETURNING id, marker_id", [&](const Row& row) {
                    auto& arrivals = copies.at(row.text(1));
@@ -128,24 +134,35 @@ WorkQueue Inbox::queue(Handling handling) const {
 
 bool Inbox::store(const WebhookEvent& event, const SignedBody& webhook, Handling handling, Moment now) {
     const Arrival arrival{event, webhook, handling};
-    return store({&arrival}, now).front();
+    return store({&arrival}, FirstAttempt::AnyWorker, now).front().isNew;
 }
 
-std::vector<bool> Inbox::store(const std::vector<const Arrival*>& arrivals, Moment now) {
+std::vector<Receipt> Inbox::store(const std::vector<const Arrival*>& arrivals, FirstAttempt first,
+                                  Moment now) {
     Copies copies;
     for (const Arrival* arrival : arrivals) {
         // As the database will give it back: in UTF-8, and on PostgreSQL without U+0000.
         copies[QString(arrival->event.markerId.toUtf8().replace('\0', '?'))].push_back(arrival);
     }
     Transaction transaction(m_workspace.connection());
-    const Stored inserted = insertEvents(m_workspace, copies, now);
+    const Stored inserted = insertEvents(m_workspace, copies, first, now);
     Stored toWorkOn = copies.empty() ? Stored() : countRepeats(m_workspace, copies, now);
     toWorkOn.insert(inserted.begin(), inserted.end());
     storeBodies(m_workspace, toWorkOn, now);
     storeReturns(m_workspace, inserted);
     transaction.commit();
-    const auto firsts = pluck(inserted, [](const auto& entry) { return entry.second; });
-    return pluck(arrivals, [&](const Arrival* arrival) { return contains(firsts, arrival); });
+    return pluck(arrivals, [&](const Arrival* arrival) {
+        const auto row = std::ranges::find(inserted, arrival, &Stored::value_type::second);
+        Receipt receipt{.isNew = row != inserted.end()};
+        if (receipt.isNew && isLeased(*arrival, first)) {
+            receipt.lease = {.id = row->first,
+                             .number = 1,
+                             .tryingSince = now,
+                             .startedAt = now,
+                             .body = arrival->webhook.body};
+        }
+        return receipt;
+    });
 }
 
 void Inbox::reroutePayments(Handling handling) {
@@ -180,6 +197,15 @@ InboxEvent Inbox::get(EventId id) {
     return found.front();
 }
 
+std::vector<WorkAttempt> Inbox::attemptsAt(const InboxEvent& event) const {
+    std::vector<WorkAttempt> attempts = queue(event.handling).attempts(static_cast<std::int64_t>(event.id));
+    // One that was leased as the event was stored has no row until it ends.
+    if (event.progress.attempts > 0 && !contains(attempts, 1, &WorkAttempt::number)) {
+        attempts.insert(attempts.begin(), {1, event.receivedAt});
+    }
+    return attempts;
+}
+
 std::optional<SignedBody> Inbox::bodyOf(EventId id) {
     const auto found = bodiesOf({static_cast<std::int64_t>(id)});
     return found.empty() ? std::nullopt : std::optional(found.begin()->second);
@@ -187,6 +213,9 @@ std::optional<SignedBody> Inbox::bodyOf(EventId id) {
 
 std::map<EventId, SignedBody> Inbox::bodiesOf(const Value::Integers& ids) {
     std::map<EventId, SignedBody> bodies;
+    if (ids.empty()) {
+        return bodies;
+    }
     m_workspace.connection().query(m_workspace.sql("SELECT event_id, body, signature, timed_signature, "
                                                    "origin FROM @webhook_bodies WHERE event_id IN ?"),
                                    {ids}, [&](const Row& row) {

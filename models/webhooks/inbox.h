@@ -17,6 +17,14 @@ struct Arrival {
     Handling handling = Handling::Keep;
 };
 
+/// Who makes the first attempt at a new payment. Leasing it as it is stored saves writing its row again.
+enum class FirstAttempt { AnyWorker, LeasedToCaller };
+
+struct Receipt {
+    bool isNew = false;
+    std::optional<Lease> lease;
+};
+
 /// Every webhook that had a good signature, once.
 class Inbox {
 public:
@@ -29,7 +37,8 @@ public:
     bool store(const WebhookEvent& event, const SignedBody& webhook, Handling handling,
                Moment now = currentTime());
     /// The same for many under one commit, as if they had come one after another.
-    std::vector<bool> store(const std::vector<const Arrival*>& arrivals, Moment now = currentTime());
+    std::vector<Receipt> store(const std::vector<const Arrival*>& arrivals, FirstAttempt first,
+                               Moment now = currentTime());
 
     /// Hands the charge.success events that are not finished to the handling that the profile now asks for.
     void reroutePayments(Handling handling);
@@ -37,6 +46,7 @@ public:
     Page<InboxEvent> list(const InboxFilter& filter, const PageRequest& request);
     /// Throws an `Invalid` failure if there is none.
     InboxEvent get(EventId id);
+    std::vector<WorkAttempt> attemptsAt(const InboxEvent& event) const;
     /// Empty once it has been purged.
     std::optional<SignedBody> bodyOf(EventId id);
     std::map<EventId, SignedBody> bodiesOf(const Value::Integers& ids);

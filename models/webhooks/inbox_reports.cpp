@@ -68,7 +68,7 @@ EventDetail loadEventDetail(Session& session, EventId id) {
     if (const auto webhook = inbox.bodyOf(id)) {
         detail.payload = masked(webhook->body);
     }
-    detail.attempts = inbox.queue(detail.event.handling).attempts(static_cast<std::int64_t>(id));
+    detail.attempts = inbox.attemptsAt(detail.event);
     const auto deliveries = deliveriesOf(detail.event, outbox.ofCharges({detail.event.reference}));
     detail.event.delivery = leastAdvanced(deliveries);
     detail.deliveries =

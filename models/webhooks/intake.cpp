@@ -32,18 +32,19 @@ QByteArrayList originOf(const ServerRequest& request) {
     return lines;
 }
 
-std::vector<ServerResponse> storeTogether(Session& session, std::span<const AdmittedWebhook> webhooks) {
+std::vector<StoredWebhook> storeTogether(Session& session, std::span<const AdmittedWebhook> webhooks,
+                                         FirstAttempt first) {
     const Workspace workspace = session.workspace();
     // A 200 for one of our own would pass for the shop's, and the event would never reach it.
     const auto isOurOwn = [&](const AdmittedWebhook& webhook) {
         return !webhook.forwardedBy.isEmpty() && webhook.forwardedBy == workspace.identity();
     };
-    std::vector<ServerResponse> answers(webhooks.size());
+    std::vector<StoredWebhook> stored(webhooks.size());
     std::vector<const Arrival*> arrivals;
     std::vector<std::size_t> places;
     for (std::size_t index = 0; index < webhooks.size(); ++index) {
         if (isOurOwn(webhooks[index])) {
-            answers[index] =
+            stored[index].answer =
                 problemResponse(508, "Forwarded to itself",
                                 "This event came from this gateway. Point gateway.forward_url at the shop.");
         } else {
@@ -51,13 +52,11 @@ std::vector<ServerResponse> storeTogether(Session& session, std::span<const Admi
             places.push_back(index);
         }
     }
-    const std::vector<bool> areNew = Inbox(workspace).store(arrivals);
-    for (std::size_t index = 0; index < places.size(); ++index) {
-        answers[places[index]] = {200,
-                                  {{"Content-Type", "application/json"}},
-                                  areNew[index] ? R"({"status":"stored"})" : R"({"status":"duplicate"})"};
+    for (auto place = places.begin(); const auto& [isNew, lease] : Inbox(workspace).store(arrivals, first)) {
+        const char* body = isNew ? R"({"status":"stored"})" : R"({"status":"duplicate"})";
+        stored[*place++] = {{200, {{"Content-Type", "application/json"}}, body}, lease};
     }
-    return answers;
+    return stored;
 }
 
 } // namespace
@@ -94,17 +93,19 @@ tl::expected<AdmittedWebhook, ServerResponse> WebhookGate::admit(const ServerReq
                            request.header(forwardedHeader)};
 }
 
-std::vector<ServerResponse> storeWebhooks(Session& session, std::span<const AdmittedWebhook> webhooks) {
-    const auto answers = isolatingFailures(
-        webhooks, [&](std::span<const AdmittedWebhook> some) { return storeTogether(session, some); });
-    return pluck(answers, [](const Result<ServerResponse>& answer) {
-        return answer ? *answer : unavailable("The event was not stored", answer.error());
+std::vector<StoredWebhook> storeWebhooks(Session& session, std::span<const AdmittedWebhook> webhooks,
+                                         FirstAttempt first) {
+    const auto results = isolatingFailures(
+        webhooks, [&](std::span<const AdmittedWebhook> some) { return storeTogether(session, some, first); });
+    return pluck(results, [](const Result<StoredWebhook>& stored) {
+        return stored ? *stored : StoredWebhook{unavailable("The event was not stored", stored.error())};
     });
 }
 
 ServerResponse handleWebhook(Session& session, const ServerRequest& request) {
     const auto admitted = WebhookGate(session.setup()).admit(request);
-    return admitted ? storeWebhooks(session, {&*admitted, 1}).front() : admitted.error();
+    return admitted ? storeWebhooks(session, {&*admitted, 1}, FirstAttempt::AnyWorker).front().answer
+                    : admitted.error();
 }
 
 } // namespace chargeonce

@@ -28,7 +28,13 @@ private:
     bool m_forwards;
 };
 
+struct StoredWebhook {
+    ServerResponse answer;
+    std::optional<Lease> lease;
+};
+
 /// The second half: stores the webhooks under one commit, and only then gives their answers.
-std::vector<ServerResponse> storeWebhooks(Session& session, std::span<const AdmittedWebhook> webhooks);
+std::vector<StoredWebhook> storeWebhooks(Session& session, std::span<const AdmittedWebhook> webhooks,
+                                         FirstAttempt first);
 
 } // namespace chargeonce

@@ -4,7 +4,6 @@
 #include "models/delivery/outbox.h"
 #include "models/delivery/queues_deliveries.h"
 #include "models/webhooks/event_work.h"
-#include "models/webhooks/inbox.h"
 #include "models/webhooks/routing.h"
 #include "models/webhooks/work_line.h"
 
@@ -59,7 +58,7 @@ public:
         const Profile& profile = m_setup.profile;
         WorkLine* deliveries = hire(delivering, queuesDeliveries(profile));
         hire(forwarding, !forwardTarget(profile).isEmpty());
-        hire(fulfilling, gatewayFulfills(profile), deliveries);
+        m_fulfilling = hire(fulfilling, gatewayFulfills(profile), deliveries);
         m_housekeeper = std::jthread([this] { keepHouse(); });
     }
 
@@ -76,6 +75,8 @@ public:
     Q_DISABLE_COPY_MOVE(Crew)
 
     void wake() { std::ranges::for_each(m_lines, &WorkLine::wake); }
+    /// Null where the gateway does not fulfill.
+    WorkLine* fulfillingLine() const { return m_fulfilling; }
 
 private:
     /// `next` is the line that this one leaves work for.
@@ -120,6 +121,7 @@ private:
     const Log m_log;
     std::stop_source m_abort;
     std::list<WorkLine> m_lines;
+    WorkLine* m_fulfilling = nullptr;
     std::jthread m_housekeeper;
 };
 
@@ -130,6 +132,18 @@ PaymentWorker::~PaymentWorker() = default;
 
 void PaymentWorker::wake() {
     m_crew->wake();
+}
+
+FirstAttempt PaymentWorker::firstAttempt() {
+    WorkLine* line = m_crew->fulfillingLine();
+    return line != nullptr && line->hasRoom() ? FirstAttempt::LeasedToCaller : FirstAttempt::AnyWorker;
+}
+
+void PaymentWorker::adopt(const std::vector<Lease>& leases) {
+    if (WorkLine* line = m_crew->fulfillingLine()) {
+        line->adopt(leases);
+    }
+    wake();
 }
 
 } // namespace chargeonce

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/session/session.h"
+#include "models/webhooks/inbox.h"
 
 namespace chargeonce {
 
@@ -18,6 +19,10 @@ public:
 
     /// Looks for work now instead of within half a second. Any thread may call it.
     void wake();
+    /// Who should make the first attempt at payments that are stored now. Any thread may call these two.
+    FirstAttempt firstAttempt();
+    /// Takes over the leases that storing gave, and wakes.
+    void adopt(const std::vector<Lease>& leases);
 
 private:
     class Crew;

@@ -16,6 +16,9 @@ constexpr Duration pauseAfterFault = 2s;
 constexpr Duration shortestRound = 20ms;
 /// A step that has waited longer is planned afresh: its order may be unlocked, or cancelled, by now.
 constexpr Duration planLife = 1s;
+/// About a second's work. Past either, events wait in the queue, where other processes can take them too.
+constexpr std::size_t mostAdopted = 16'384;
+constexpr qsizetype mostAdoptedBytes = 32L * 1024 * 1024;
 
 } // namespace
 
@@ -46,9 +49,27 @@ void WorkLine::wake() {
     m_forClerk.notify_one();
 }
 
+bool WorkLine::hasRoom() {
+    const std::scoped_lock lock(m_mutex);
+    return mayClaim() && !m_isQueueLong && m_adopted.size() < mostAdopted &&
+           m_adoptedBytes < mostAdoptedBytes;
+}
+
+void WorkLine::adopt(const std::vector<Lease>& leases) {
+    const std::scoped_lock lock(m_mutex);
+    for (const Lease& lease : leases) {
+        m_held.insert(lease);
+        m_adopted.push_back(lease);
+        m_adoptedBytes += lease.body.size();
+    }
+}
+
 void WorkLine::renewLeases(Session& session) {
     std::unique_lock lock(m_mutex);
-    const std::vector<Lease> held(m_held.begin(), m_held.end());
+    std::vector<Lease> held;
+    std::ranges::copy_if(
+        m_held, std::back_inserter(held),
+        [young = currentTime() - leaseLength / 4](const Lease& lease) { return lease.startedAt < young; });
     lock.unlock();
     if (!held.empty()) {
         m_job.queue(session).renew(held);
@@ -133,29 +154,38 @@ std::vector<Lease> WorkLine::takeStaleSteps() {
     return leases;
 }
 
-bool WorkLine::planBatch(Session& session) {
+std::vector<Lease> WorkLine::nextLeases(Session& session) {
     std::unique_lock lock(m_mutex);
-    const bool mayClaim = m_isClaiming && m_steps.size() < m_job.mostSteps;
     std::vector<Lease> leases = takeStaleSteps();
-    lock.unlock();
-    if (leases.empty() && mayClaim) {
+    // However many are adopted, the queue's retries still get their turn.
+    if (leases.empty() && mayClaim() && (m_adopted.empty() || Steady::now() > m_claimedAt + pollInterval)) {
+        m_claimedAt = Steady::now();
+        lock.unlock();
         leases = m_job.queue(session).claim(m_job.batchSize);
         lock.lock();
         m_held.insert(leases.begin(), leases.end());
-        lock.unlock();
+        m_isQueueLong = std::ssize(leases) == m_job.batchSize;
     }
+    for (; !m_adopted.empty() && std::ssize(leases) < m_job.batchSize; m_adopted.pop_front()) {
+        m_adoptedBytes -= m_adopted.front().body.size();
+        leases.push_back(std::move(m_adopted.front()));
+    }
+    return leases;
+}
+
+bool WorkLine::planBatch(Session& session) {
+    const std::vector<Lease> leases = nextLeases(session);
     if (leases.empty()) {
         return false;
     }
     const bool isFull = std::ssize(leases) == m_job.batchSize;
     if (isFull) {
-        lock.lock();
+        const std::scoped_lock lock(m_mutex);
         m_hasBacklog = true;
         m_forSpareClerks.notify_one();
-        lock.unlock();
     }
     auto plans = attempt([&] { return m_job.plan(session, leases); });
-    lock.lock();
+    const std::scoped_lock lock(m_mutex);
     for (std::size_t index = 0; index < leases.size(); ++index) {
         AttemptPlan plan = plans ? std::move((*plans)[index]) : attemptFailed(plans.error());
         if (auto* step = std::get_if<SlowStep>(&plan)) {

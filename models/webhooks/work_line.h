@@ -36,6 +36,10 @@ public:
     Q_DISABLE_COPY_MOVE(WorkLine)
 
     void wake();
+    /// Whether it would soon get to more leases, with no older work waiting in the queue.
+    bool hasRoom();
+    /// Takes over attempts that were leased elsewhere in this process.
+    void adopt(const std::vector<Lease>& leases);
     void renewLeases(Session& session);
     void stopClaiming();
     /// Until every claimed attempt is recorded.
@@ -53,7 +57,9 @@ private:
     void runHand();
     /// True if there may be more to claim.
     bool planBatch(Session& session);
+    std::vector<Lease> nextLeases(Session& session);
     std::vector<Lease> takeStaleSteps();
+    bool mayClaim() const { return m_isClaiming && m_steps.size() < m_job.mostSteps; }
     void recordResults(Session& session);
     void release(const std::vector<Lease>& leases);
 
@@ -72,7 +78,11 @@ private:
     bool m_hasBacklog = false;
     bool m_isClaiming = true;
     bool m_isStopping = false;
+    bool m_isQueueLong = false; ///< The last claim got a full batch.
+    std::chrono::steady_clock::time_point m_claimedAt;
     std::set<Lease> m_held;
+    std::deque<Lease> m_adopted; ///< Held, and not yet planned.
+    qsizetype m_adoptedBytes = 0;
     std::deque<WaitingStep> m_steps;
     std::vector<FinishedAttempt> m_results;
     std::vector<std::jthread> m_threads; // Last, so that they end before what they use.

@@ -45,6 +45,15 @@ void createSettings(const Workspace& workspace, Mode mode) {
     workspace.setSetting(identitySetting, QUuid::createUuid().toString());
 }
 
+/// Compressing a long webhook the default way takes longer than all the rest of storing it.
+void preferQuickCompression(const Workspace& workspace) {
+    Connection& connection = workspace.connection();
+    if (connection.integer("SELECT 1 FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = "
+                           "ANY(enumvals)")) {
+        connection.execute(workspace.sql("ALTER TABLE @webhook_bodies ALTER body SET COMPRESSION lz4"));
+    }
+}
+
 void migrate(const Workspace& workspace, Mode mode) {
     Connection& connection = workspace.connection();
     const bool isPostgres = connection.dialect() == Dialect::Postgres;
@@ -57,8 +66,8 @@ void migrate(const Workspace& workspace, Mode mode) {
         createSettings(workspace, mode);
     }
     const QFileInfoList files = migrationFiles();
-    for (auto format = workspace.setting(formatSetting).value_or("0").toInt(); format < files.size();
-         ++format) {
+    const int formatBefore = workspace.setting(formatSetting).value_or("0").toInt();
+    for (int format = formatBefore; format < files.size(); ++format) {
         for (const QString& statement : statementsIn(files[format], connection.dialect())) {
             connection.execute(workspace.sql(statement));
         }
@@ -66,6 +75,9 @@ void migrate(const Workspace& workspace, Mode mode) {
     }
     if (isPostgres) {
         alignGrants(connection, before);
+    }
+    if (isPostgres && formatBefore < files.size()) {
+        preferQuickCompression(workspace);
     }
     transaction.commit();
 }

@@ -40,8 +40,9 @@ Arrival arrivalOf(int number) {
     return {parseWebhookEvent(webhook.body), webhook, Handling::Forward};
 }
 
-std::vector<const Arrival*> addressesOf(const std::vector<Arrival>& arrivals) {
-    return pluck(arrivals, [](const Arrival& arrival) { return &arrival; });
+std::vector<bool> areNew(Inbox& inbox, const std::vector<Arrival>& arrivals) {
+    const auto addresses = pluck(arrivals, [](const Arrival& arrival) { return &arrival; });
+    return pluck(inbox.store(addresses, FirstAttempt::AnyWorker), &Receipt::isNew);
 }
 
 } // namespace
@@ -153,9 +154,9 @@ private slots:
         const Workspace workspace(database.connection());
         workspace.prepare(Mode::Test);
         Inbox inbox(workspace);
-        QCOMPARE(inbox.store(addressesOf({arrivalOf(2), arrivalOf(1), arrivalOf(2), arrivalOf(2)})),
+        QCOMPARE(areNew(inbox, {arrivalOf(2), arrivalOf(1), arrivalOf(2), arrivalOf(2)}),
                  (std::vector{true, true, false, false}));
-        QCOMPARE(inbox.store(addressesOf({arrivalOf(3), arrivalOf(2)})), (std::vector{true, false}));
+        QCOMPARE(areNew(inbox, {arrivalOf(3), arrivalOf(2)}), (std::vector{true, false}));
         QCOMPARE(pluck(distinct(inbox.list({}, {}).rows, &InboxEvent::markerId), &InboxEvent::timesReceived),
                  (std::vector<std::int64_t>{1, 4, 1}));
         QCOMPARE(inbox.queue(Handling::Forward).claim(10).size(), 3U);
@@ -180,7 +181,7 @@ private slots:
                     arrivals.push_back(
                         arrivalOf((round * events / 2) + (thread % 2 == 0 ? index : events - 1 - index)));
                 }
-                stored += std::ranges::count(inbox.store(addressesOf(arrivals)), true);
+                stored += std::ranges::count(areNew(inbox, arrivals), true);
                 WorkQueue queue = inbox.queue(Handling::Forward);
                 const auto leases = queue.claim(events);
                 queue.renew(leases);

@@ -1,3 +1,4 @@
+#include "models/core/collections.h"
 #include "models/delivery/signing.h"
 #include "models/webhooks/inbox.h"
 #include "models/webhooks/known_returns.h"
@@ -145,6 +146,40 @@ private slots:
         QVERIFY(!inbox.bodyOf(EventId{first.id}));
         QVERIFY(!inbox.store(event, webhook, Handling::Forward));
         QVERIFY(queue.claim(1, currentTime() + day).empty());
+    }
+
+    void aPaymentLeasedAsItIsStoredOutlivesItsHolder_data() { leasesEndAndBodiesArePurged_data(); }
+    void aPaymentLeasedAsItIsStoredOutlivesItsHolder() {
+        QFETCH(Dialect, dialect);
+        const TestDatabase database(dialect);
+        const Workspace workspace(database.connection());
+        workspace.prepare(Mode::Test);
+        Inbox inbox(workspace);
+        const Arrival payment{{.name = "charge.success", .markerId = "1"}, {"its body"}, Handling::Fulfill};
+        const Arrival repeat = payment;
+        const Arrival other{{.name = "transfer.success", .markerId = "2"}, {"{}"}, Handling::Forward};
+        const Moment storedAt = currentTime() - 1h;
+        const auto receipts =
+            inbox.store({&payment, &repeat, &other}, FirstAttempt::LeasedToCaller, storedAt);
+        QCOMPARE(pluck(receipts, &Receipt::isNew), (std::vector{true, false, true}));
+        QVERIFY(!receipts[1].lease && !receipts[2].lease);
+        QCOMPARE(inbox.queue(Handling::Forward).claim(1).size(), 1U);
+        const Lease first = receipts[0].lease.value_or(Lease());
+        QCOMPARE(first.body, "its body");
+
+        WorkQueue queue = inbox.queue(Handling::Fulfill);
+        QVERIFY(queue.claim(1, storedAt + leaseLength - 1us).empty());
+        queue.renew({first});
+        QVERIFY(queue.claim(1).empty());
+        const Lease second = queue.claim(1, currentTime() + leaseLength).at(0);
+        QCOMPARE(queue.finish({{second, {WorkState::Waiting, "busy"}}}).size(), 1U);
+        const InboxEvent waiting = inbox.get(EventId{first.id});
+        queue.renew({first, second});
+        QCOMPARE(inbox.get(waiting.id).progress.dueAt, waiting.progress.dueAt);
+
+        const auto attempts = inbox.attemptsAt(waiting);
+        QCOMPARE(pluck(attempts, &WorkAttempt::outcome), (std::vector<QString>{"", "busy"}));
+        QCOMPARE(attempts[0].startedAt, storedAt);
     }
 };
 
