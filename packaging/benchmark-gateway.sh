@@ -21,4 +21,4 @@ elif has_modules || install_modules; then
 else
     echo "The peers' modules could not be installed. Set NODE_PATH to a folder that has them."
 fi
-packaging/with-servers.sh build/release/bin/chargeonce-gateway-benchmark "$@"
+POSTGRES_FSYNC=on packaging/with-servers.sh build/release/bin/chargeonce-gateway-benchmark "$@"

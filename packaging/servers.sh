@@ -3,6 +3,8 @@
 #
 #   packaging/servers.sh start DIR   then `source DIR/env` before running the tests
 #   packaging/servers.sh stop DIR    stops them and deletes their data
+#
+# PostgreSQL does not wait for the disk, unless POSTGRES_FSYNC=on.
 set -euo pipefail
 
 PATH="$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -1):$PATH:/usr/sbin"
@@ -89,7 +91,7 @@ EOF
 start_postgres() {
     quietly "${unprivileged[@]}" initdb -D postgres -U owner --pwfile=password -A scram-sha-256 -E UTF8 \
         --locale=C.UTF-8 --no-sync
-    launch postgres postgres -D postgres -h 127.0.0.1 -p "$postgres_port" -k '' -c fsync=off \
+    launch postgres postgres -D postgres -h 127.0.0.1 -p "$postgres_port" -k '' -c fsync="${POSTGRES_FSYNC:-off}" \
         -c max_connections=300 -c ssl=on -c ssl_cert_file="$data/server.pem" -c ssl_key_file="$data/server.key"
     await postgres pg_isready -h 127.0.0.1 -p "$postgres_port"
     PGPASSWORD=$password psql -Xq -v ON_ERROR_STOP=1 -h 127.0.0.1 -p "$postgres_port" -U owner postgres \

@@ -22,7 +22,8 @@ Score medianOf(std::vector<Score>& rounds) {
 }
 
 QString textOf(const Score& score) {
-    return fill("%1/s (%2 us of CPU each)", qRound(score.perSecond), qRound(score.cpuMicroseconds));
+    return fill("%1/s (%2 us of CPU each)", qRound(score.perSecond),
+                QString::number(score.cpuMicroseconds, 'f', 1));
 }
 
 } // namespace

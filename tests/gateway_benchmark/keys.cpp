@@ -16,12 +16,16 @@ constexpr Duration roundLength = 2s;
 
 struct KeyCase {
     const char* name;
-    int basketLines; ///< Each adds about 80 bytes of JSON to the request.
-    int padding;     ///< Added to each response. The peer cannot, so then it does not run.
+    int basketLines;                  ///< Each adds about 80 bytes of JSON to the request.
+    int padding;                      ///< Added to each response. The peer cannot, so then it does not run.
+    std::optional<Dialect> workspace; ///< Keeps the keys in place of Redis. The peer cannot.
 };
 
-constexpr auto keyCases = std::to_array<KeyCase>(
-    {{"keys-small", 0, 0}, {"keys-4k-request", 50, 0}, {"keys-16k-response", 5, 16'000}});
+constexpr auto keyCases = std::to_array<KeyCase>({{"keys-small", 0, 0},
+                                                  {"keys-4k-request", 50, 0},
+                                                  {"keys-16k-response", 5, 16'000},
+                                                  {"keys-sqlite", 0, 0, Dialect::Sqlite},
+                                                  {"keys-postgresql", 0, 0, Dialect::Postgres}});
 
 /// Answers at once, as the peer's own handler does, and counts.
 class TrivialShop {
@@ -121,15 +125,15 @@ private:
 
 void benchmark(const KeyCase& input) {
     const TrivialShop upstream(input.padding);
-    DefaultShop shop;
+    DefaultShop shop(input.workspace.value_or(Dialect::Sqlite));
     KeyTrial ours(input, [&](const QUrl& redis) {
-        shop.setup.profile.writable = false;
-        shop.setup.profile.keys.store = redis;
+        shop.setup.profile.writable = input.workspace == Dialect::Postgres;
+        shop.setup.profile.keys.store = input.workspace ? QUrl() : redis;
         shop.setup.profile.gateway.upstream = upstream.url();
         return std::make_unique<Contestant>(shop.setup);
     });
     std::optional<KeyTrial> peer;
-    if (Contestant::hasPeers() && input.padding == 0) {
+    if (Contestant::hasPeers() && input.padding == 0 && !input.workspace) {
         peer.emplace(input, [](const QUrl& redis) {
             return std::make_unique<Contestant>("keys-peer.js",
                                                 std::map<QString, QString>{{"REDIS_URL", redis.toString()}});
