@@ -7,10 +7,12 @@
 namespace chargeonce {
 namespace {
 
-/// Each charge with its latest payout, if it has one.
+/// Each charge with its latest payout that succeeded, else with its latest, if it has one.
 constexpr auto chargesWithPayouts =
     "@charges c LEFT JOIN @settled_charges s ON s.charge_id = c.id AND s.settlement_id = "
-    "(SELECT max(latest.settlement_id) FROM @settled_charges latest WHERE latest.charge_id = c.id)";
+    "(SELECT coalesce(max(CASE WHEN payout.status = 'success' THEN payout.id END), max(payout.id)) FROM "
+    "@settled_charges held CROSS JOIN @settlements payout WHERE held.charge_id = c.id AND payout.id = "
+    "held.settlement_id)";
 constexpr auto paidAt = "coalesce(c.paid_at, c.created_at)";
 
 QString paidInPeriod() {
@@ -215,7 +217,7 @@ SettlementReview reviewSettlements(Session& session, Period period) {
         if (isDatedInPeriod || carrier.chargesOfPeriod > 0 ||
             listsChargesOf(session.workspace(), settlement, period)) {
             carrier.payout.problems = problemsOf(carrier.payout, carrier.alteredCharges);
-            // Most payouts are the latest for each of their charges, and those need no second look.
+            // Most payouts are the only one for each of their charges, and those need no second look.
             if (carrier.chargesOfPeriod + carrier.ofOtherShops != carrier.payout.transactions) {
                 append(review.uncopied, findUncopied(session, period, carrier.payout));
                 findPaidOutTwice(session.workspace(), carrier.payout);

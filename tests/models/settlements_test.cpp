@@ -142,6 +142,21 @@ private slots:
         QCOMPARE(total.paidOut, naira(net));
     }
 
+    void aLaterFailedPayoutUnsettlesNothing_data() { addDialectRows({Dialect::Sqlite, Dialect::Postgres}); }
+    void aLaterFailedPayoutUnsettlesNothing() {
+        QFETCH(Dialect, dialect);
+        Account account(dialect);
+        account.pay("a", {.age = 9 * day});
+        Settlement first = account.paystack.settle(ago(8 * day), ago(2 * day), "failed").at(0);
+        account.paystack.settle(ago(8 * day), ago(day), "failed");
+        first.status = "success";
+        account.paystack.restate(first);
+        const SettlementReview review = account.review();
+        QCOMPARE(review.totals.at(0).settled, naira(net));
+        QCOMPARE(review.totals.at(0).toSettle, naira(0));
+        QVERIFY(std::ranges::all_of(review.payouts, &Payout::addsUp));
+    }
+
     void aChargeThatIsPaidOutTwiceIsAProblem_data() { addDialectRows({Dialect::Sqlite, Dialect::Postgres}); }
     void aChargeThatIsPaidOutTwiceIsAProblem() {
         QFETCH(Dialect, dialect);
