@@ -107,8 +107,11 @@ std::optional<PageCursor> Connection::queryPage(Listing listing, const PageReque
                                                 const RowHandler& onRow) {
     const bool isAscending = request.sorting.isAscending;
     if (request.after) {
-        listing.where(fill("(%1, %2) %3 (?, ?)", listing.sortKey, listing.tieBreak, isAscending ? ">" : "<"),
-                      {request.after->sortKey, request.after->tieBreak});
+        // SQLite starts at the first bound that it is given. From a period's, each page would pass all before
+        // it.
+        listing.conditions.prepend(
+            fill("(%1, %2) %3 (?, ?)", listing.sortKey, listing.tieBreak, isAscending ? ">" : "<"));
+        listing.values.insert(listing.values.begin(), {request.after->sortKey, request.after->tieBreak});
     }
     // One row more than the page holds tells whether there is another page.
     listing.values.emplace_back(std::int64_t{request.limit} + 1);

@@ -112,6 +112,20 @@ private slots:
         QCOMPARE(count(), 12'000);
     }
 
+    void aLaterPageNeverVisitsTheRowsBeforeIt() {
+        const TestDatabase database(Dialect::Sqlite);
+        Connection& connection = database.connection();
+        connection.execute("CREATE TABLE dated (id INTEGER PRIMARY KEY, at INTEGER)");
+        connection.execute("CREATE INDEX by_time ON dated (at)");
+        connection.execute("INSERT INTO dated VALUES (1, 10), (2, 20), (3, 30)");
+        Connection::Listing listing{.columns = "id", .table = "dated", .sortKey = "at", .tieBreak = "id"};
+        // This overflows on the newest row.
+        listing.where("at < ? AND abs(-9223372036854775807 - (at = 30)) > 0", {100});
+        const auto page = connection.page(listing, {.after = PageCursor{20, 2}},
+                                          [](const Row& row) { return row.integer(0); });
+        QCOMPARE(page.rows, std::vector<std::int64_t>{1});
+    }
+
     void countsMatchedRowsAndReturnsThem() {
         add(1);
         QCOMPARE(m_shop->execute("UPDATE items SET name = 'item' WHERE id = ?", {1}), 1);
