@@ -1,5 +1,6 @@
 #include "tests/benchmarks/large_shop.h"
 
+#include "models/core/private_file.h"
 #include "models/profile/profile_file.h"
 
 namespace chargeonce::test {
@@ -48,6 +49,20 @@ Charge LargeShop::chargeFor(std::int64_t id) const {
         charge.cardSignature = fill("SIG_%1", customer);
     }
     return charge;
+}
+
+QString LargeShop::exported() const {
+    const QString path = setup.profile.path + ".csv";
+    PrivateFile file(path);
+    file.write("Reference,Transaction ID,Transaction Date,Customer (email),Amount Paid,Currency,Status\n");
+    for (std::int64_t id = m_orders - m_recent + 1; id <= m_orders; ++id) {
+        const Charge charge = chargeFor(id);
+        file.write(fill("%1,%2,%3,%4,%5,NGN,%6\n", charge.reference, charge.id, isoText(charge.happenedAt()),
+                        charge.email, decimalText(charge.amount).constData(), charge.status)
+                       .toUtf8());
+    }
+    file.commit();
+    return path;
 }
 
 QString LargeShop::searchText(std::uint64_t draw) const {

@@ -13,6 +13,8 @@ public:
 
     /// What a customer might read out about one of the recent orders; `draw` picks the order and the kind.
     QString searchText(std::uint64_t draw) const;
+    /// Writes the charges as the dashboard would, less the second ones, and gives the file's path.
+    QString exported() const;
 
 private:
     Charge chargeFor(std::int64_t id) const;

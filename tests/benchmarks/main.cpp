@@ -31,6 +31,11 @@ void timeCommands(const LargeShop& shop, std::int64_t orders) {
     const QStringList month{"reconcile", "--from", isoText(ago(32 * day)).left(10)};
     print("reconcile --offline, every charge", timedCli(shop, month + QStringList("--offline")));
     print("reconcile, with its sync", timedCli(shop, month));
+    print("reconcile --file", timedCli(shop, month + QStringList{"--file", shop.exported()}));
+    print("reconcile --offline, to a workbook",
+          timedCli(shop, month + QStringList{"--offline", "--out", shop.setup.profile.path + ".xlsx"}));
+    print("reconcile sign-off", timedCli(shop, {"reconcile", "sign-off", "--from", month.last(), "--to",
+                                                isoText(ago(day)).left(10), "--reason", "Timing", "--yes"}));
     Session session(shop.setup);
     print("Lookup in our copy", percentiles(300, [&](std::uint64_t draw) {
               lookUp(session, shop.searchText(draw), LookupDepth::Stored);

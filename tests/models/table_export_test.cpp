@@ -101,8 +101,8 @@ private slots:
                 }
             };
             const auto readPage = [](const PageRequest&) {
-                return Page<TableRow>{
-                    std::vector(3000, TableRow{.cells = std::vector(4, Cell{QString("x")})})};
+                static const Cell cell{QString("x")};
+                return Page<TableRow>{std::vector(3000, TableRow{.cells = std::vector(4, cell)})};
             };
             QCOMPARE(failureOf([&] {
                          exportPages(target("kept." + codeOf(format)), readPage, cancellation,
