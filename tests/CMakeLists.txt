@@ -8,6 +8,10 @@ target_link_libraries(chargeonce_test_support PRIVATE PostgreSQL::PostgreSQL)
 target_compile_definitions(chargeonce_test_support PUBLIC CHARGEONCE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            CHARGEONCE_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  target_sources(chargeonce-cli PRIVATE support/qt_orderings.cpp)
+endif()
+
 # One program per folder links quickly; ctest still runs each NAME_test.cpp in a process of its own.
 function(chargeonce_suites folder)
   chargeonce_sources(sources ${folder})

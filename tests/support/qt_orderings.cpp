@@ -1,0 +1,68 @@
+// A queued call or a pooled task reaches its thread through a lock inside Qt, which the thread sanitizer
+// cannot see. This tells it of those orderings, in place of a suppression that would hide every race inside
+// such a call.
+#ifdef __SANITIZE_THREAD__
+
+#include <QEvent>
+#include <QObject>
+#include <QThreadPool>
+
+#include <dlfcn.h>
+#include <sanitizer/tsan_interface.h>
+
+namespace {
+
+bool beforeEvent(void** receiverAndEvent) {
+    if (static_cast<QEvent*>(receiverAndEvent[1])->type() == QEvent::MetaCall) {
+        __tsan_acquire(receiverAndEvent[0]);
+    }
+    return false;
+}
+
+[[maybe_unused]] const bool isWatching =
+    QInternal::registerCallback(QInternal::EventNotifyCallback, beforeEvent);
+
+class PooledTask : public QRunnable {
+public:
+    PooledTask(QThreadPool* pool, std::function<void()> task) : m_pool(pool), m_task(std::move(task)) {}
+    ~PooledTask() override {
+        m_task = {};
+        __tsan_release(m_pool);
+    }
+
+    void run() override {
+        __tsan_acquire(this);
+        m_task();
+    }
+
+private:
+    QThreadPool* m_pool;
+    std::function<void()> m_task;
+};
+
+} // namespace
+
+void QThreadPool::start(std::function<void()> task, int priority) {
+    auto* pooled = new PooledTask(this, std::move(task));
+    __tsan_release(pooled);
+    start(pooled, priority);
+}
+
+bool QThreadPool::waitForDone(int limitMs) {
+    static const auto inQt =
+        reinterpret_cast<bool (*)(QThreadPool*, int)>(dlsym(RTLD_NEXT, "_ZN11QThreadPool11waitForDoneEi"));
+    const bool isDone = inQt(this, limitMs);
+    __tsan_acquire(this);
+    return isDone;
+}
+
+bool QMetaObject::invokeMethodImpl(QObject* receiver, QtPrivate::QSlotObjectBase* call,
+                                   Qt::ConnectionType type, void* result) {
+    static const auto inQt = reinterpret_cast<decltype(&invokeMethodImpl)>(dlsym(
+        RTLD_NEXT,
+        "_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeEPv"));
+    __tsan_release(receiver);
+    return inQt(receiver, call, type, result);
+}
+
+#endif
