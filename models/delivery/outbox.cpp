@@ -40,8 +40,8 @@ void Outbox::add(const std::vector<Owed>& owed) {
                                 0,         "",
                                 now,       now};
               }),
-        "ON CONFLICT (order_id) DO UPDATE SET state = excluded.state, due_at = excluded.due_at, trying_since "
-        "= excluded.trying_since");
+        "ON CONFLICT (order_id) DO UPDATE SET reference = excluded.reference, body = excluded.body, state = "
+        "excluded.state, due_at = excluded.due_at, trying_since = excluded.trying_since");
 }
 
 void Outbox::markDeliveredByHand(const std::vector<OrderId>& orders) {

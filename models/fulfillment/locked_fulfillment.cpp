@@ -14,6 +14,8 @@ namespace {
 
 using OrderIds = std::unordered_set<OrderId>;
 
+constexpr Duration longestWithoutWaiting = 50ms;
+
 Eligibility busy() {
     return {RepairOutcome::Busy,
             "Something else is changing the order just now. Nothing was changed; try again."};
@@ -55,7 +57,8 @@ void addLateOrders(Evidence& evidence, Shop& shop, std::span<const ReportedCharg
 } // namespace
 
 std::vector<Eligibility> fulfillLocked(Session& session, std::span<const ReportedCharge> charges,
-                                       Evidence evidence, IfLocked ifLocked) {
+                                       Evidence evidence, IfLocked ifLocked,
+                                       const std::function<bool(const Evidence&)>& areChargesUnchanged) {
     Shop& shop = session.shop();
     const ShopTraits traits = traitsOf(session);
     const bool queues = queuesDeliveries(session.profile());
@@ -68,8 +71,13 @@ std::vector<Eligibility> fulfillLocked(Session& session, std::span<const Reporte
     std::vector<OrderId> allNeeded;
     std::ranges::for_each(needed, [&](const auto& ids) { append(allNeeded, ids); });
 
+    const auto askedAt = std::chrono::steady_clock::now();
     Transaction transaction(shop.connection());
     const OrderIds locked = lockInto(evidence, shop, allNeeded, ifLocked);
+    const bool hasWaited = std::chrono::steady_clock::now() - askedAt > longestWithoutWaiting;
+    if (hasWaited && areChargesUnchanged && !areChargesUnchanged(evidence)) {
+        return {charges.size(), busy()};
+    }
     addLateOrders(evidence, shop, charges);
     ties = tie(evidence, traits);
     const auto holdsAll = [&](const std::vector<OrderId>& ids) {

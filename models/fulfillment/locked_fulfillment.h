@@ -19,8 +19,10 @@ struct ReportedCharge {
 /// and, where the workspace is installed and there is a `delivery.url`, queues their deliveries.
 /// Each charge gets its own result, as if they had come one after another; with `Skip`, one whose order is
 /// locked elsewhere is `Busy` at once. A failure changes nothing, unless it is `OutcomeUnknown`.
+/// After a wait for the locks, every result is `Busy` unless `areChargesUnchanged` says so.
 std::vector<Eligibility> fulfillLocked(Session& session, std::span<const ReportedCharge> charges,
-                                       Evidence evidence, IfLocked ifLocked);
+                                       Evidence evidence, IfLocked ifLocked,
+                                       const std::function<bool(const Evidence&)>& areChargesUnchanged = {});
 
 /// A batch of one, which waits for its locks.
 Eligibility fulfillLocked(Session& session, const Charge& charge, const QByteArray& json, Evidence evidence);

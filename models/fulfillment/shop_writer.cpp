@@ -3,6 +3,7 @@
 #include "models/core/collections.h"
 #include "models/paystack/webhook_event.h"
 
+#include <QRegularExpression>
 #include <QUuid>
 
 #include <unordered_map>
@@ -10,6 +11,15 @@
 
 namespace chargeonce {
 namespace {
+
+/// JSON can spell U+0000 and half of a surrogate pair, and a database's JSON column refuses both.
+QString storable(const QByteArray& json) {
+    static const QRegularExpression unstorable(
+        R"(\\(?:\\|ud[89ab]..\\ud[c-f]..)(*SKIP)(*FAIL)|\\u(?:0000|d[89a-f]..))",
+        QRegularExpression::CaseInsensitiveOption);
+    QString text = masked(json);
+    return json.contains("\\u") ? text.replace(unstorable, "\\ufffd") : text;
+}
 
 struct Cells {
     QStringList columns;
@@ -38,7 +48,7 @@ public:
         std::vector<Cells> rows;
         Values statuses;
         for (const DueSale& sale : m_sales) {
-            const QString json = table.paymentData ? masked(sale.payment->json) : QByteArray();
+            const QString json = table.paymentData ? storable(sale.payment->json) : QString();
             for (const Order& order : sale.orders) {
                 Cells& cells = rows.emplace_back();
                 cells.add(table.status, fulfilled);
@@ -109,7 +119,7 @@ private:
             values.insert(values.end(), {key.stored(m_orderIds[index].text()), cells[index]});
         }
         // The last branch is never taken. It has PostgreSQL read the others as the column's own type.
-        return fill("CASE %1%2 ELSE %3 END", key.quoted,
+        return fill("CASE %1%2 ELSE %3 END", key.comparable(),
                     QString(" WHEN ? THEN ?").repeated(std::ssize(cells)), column);
     }
 
@@ -140,8 +150,8 @@ private:
             if (column.name == table.key.column.name && column.type != ColumnType::Integer) {
                 cells.add(extra, QUuid::createUuid().toString(QUuid::WithoutBraces));
             } else if (column.type == ColumnType::Json) {
-                cells.add(extra, fill(R"({"event":"charge.success","data":%1})",
-                                      QString(masked(sale.payment->json))));
+                cells.add(extra,
+                          fill(R"({"event":"charge.success","data":%1})", storable(sale.payment->json)));
             } else if (column.type == ColumnType::Timestamp || column.type == ColumnType::ZonedTimestamp) {
                 addTime(cells, extra, m_now, order);
             } else {

@@ -166,9 +166,13 @@ std::pair<QString, Value> ShopColumn::isOneOf(const QStringList& wanted) const {
         return text.contains(QChar::Null) || (isPostgres && column.type == ColumnType::Uuid &&
                                               QUuid::fromString(text).toString(QUuid::WithoutBraces) != text);
     });
-    const bool comparesAsText =
-        dialect == Dialect::MySql || column.type == ColumnType::Text || column.type == ColumnType::Uuid;
-    return {fill(comparesAsText ? "%1 IN ?" : "CAST(%1 AS TEXT) IN ?", quoted), texts};
+    return {comparable() + " IN ?", texts};
+}
+
+QString ShopColumn::comparable() const {
+    const bool comparesAsItIs = dialect == Dialect::MySql || column.type == ColumnType::Integer ||
+                                column.type == ColumnType::Text || column.type == ColumnType::Uuid;
+    return comparesAsItIs ? quoted : fill("CAST(%1 AS TEXT)", quoted);
 }
 
 Value ShopColumn::stored(const QString& text) const {

@@ -14,6 +14,8 @@ struct ShopColumn {
 
     /// The expression that reads it as text or a plain number.
     QString readable() const;
+    /// The expression to compare with what `stored` gives.
+    QString comparable() const;
     /// "column IN ?", with only those of `wanted` that the column's type can hold.
     std::pair<QString, Value> isOneOf(const QStringList& wanted) const;
     /// The parameter that writes, or compares with, what `readable` would give as `text`.

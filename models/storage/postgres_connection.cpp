@@ -218,7 +218,8 @@ Failure PostgresConnection::failureFrom(const PGresult* reply) const {
     if (code == "42501" || code == "25006") { // No grant; a read-only transaction or replica.
         return noPrivilege(url(), detail, inTransaction());
     }
-    if (errorClass == "23" || errorClass == "P0") { // A constraint; a trigger.
+    // A constraint; a trigger that fails, or that outlasts the server's statement_timeout.
+    if (errorClass == "23" || errorClass == "P0" || (code == "57014" && inTransaction())) {
         return changeRejected(url(), detail);
     }
     if (QStringList{"08", "53", "57", "58", "XX"}.contains(errorClass)) {

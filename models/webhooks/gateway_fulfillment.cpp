@@ -15,16 +15,16 @@ const Charge* findCharge(const std::vector<Charge>& charges, TransactionId id) {
     return found != charges.end() && found->id == id ? &*found : nullptr;
 }
 
-std::vector<Charge> storedCopies(Session& session, const std::vector<Charge>& charges) {
-    return distinct(session.charges().byId(pluck(charges, &Charge::id)), &Charge::id);
+std::vector<Charge> storedCopies(ChargeStore store, const std::vector<Charge>& charges) {
+    return distinct(store.byId(pluck(charges, &Charge::id)), &Charge::id);
 }
 
 /// A webhook's body shows the charge as it was when paid, which may be days ago.
-void addStoredReturns(Session& session, std::vector<Charge>& charges, const std::vector<Charge>& stored) {
+void addStoredReturns(ChargeStore& store, std::vector<Charge>& charges, const std::vector<Charge>& stored) {
     auto bare = distinct(
         filtered(charges, [](const Charge& each) { return each.refunds.empty() && each.disputes.empty(); }),
         &Charge::id);
-    session.charges().attachReturns(bare);
+    store.attachReturns(bare);
     for (Charge& charge : charges) {
         if (const Charge* attached = findCharge(bare, charge.id)) {
             charge = *attached;
@@ -38,12 +38,14 @@ void addStoredReturns(Session& session, std::vector<Charge>& charges, const std:
     }
 }
 
-Evidence evidenceAround(Session& session, std::vector<Charge> charges, const std::vector<Charge>& stored) {
-    addStoredReturns(session, charges, stored);
-    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
+Evidence evidenceAround(Session& session, Workspace workspace, std::vector<Charge> charges,
+                        const std::vector<Charge>& stored) {
+    ChargeStore store(workspace, session.matcher());
+    addStoredReturns(store, charges, stored);
+    Gatherer gatherer(session.shop(), store, session.matcher());
     gatherer.add(std::move(charges));
     Evidence evidence = std::move(gatherer.gatherTied());
-    const auto notices = Inbox(session.workspace()).returnsOf(pluck(evidence.charges, &Charge::reference));
+    const auto notices = Inbox(workspace).returnsOf(pluck(evidence.charges, &Charge::reference));
     for (Charge& each : evidence.charges) {
         if (const auto found = notices.find(each.reference); found != notices.end()) {
             addNoticedReturns(each, found->second);
@@ -54,14 +56,24 @@ Evidence evidenceAround(Session& session, std::vector<Charge> charges, const std
 
 /// The order's other payments count too, and with no console running nothing else would store them.
 Evidence storeAndGather(Session& session, const std::vector<Charge>& charges) {
-    const std::vector<Charge> stored = storedCopies(session, charges);
+    const std::vector<Charge> stored = storedCopies(session.charges(), charges);
     session.charges().save(filtered(charges,
                                     [&](const Charge& charge) {
                                         const Charge* old = findCharge(stored, charge.id);
                                         return old == nullptr || !old->tookMoney();
                                     }),
                            currentTime());
-    return evidenceAround(session, charges, stored);
+    return evidenceAround(session, session.workspace(), charges, stored);
+}
+
+/// For use under the orders' locks: a refund or a dispute may have come while we waited for them.
+bool wouldGatherTheSame(Session& session, const std::vector<Charge>& charges, const Evidence& evidence) {
+    // Behind a pooler, a second connection might wait for ever for the one that we hold.
+    const Workspace workspace =
+        session.profile().isInstalled ? Workspace(session.shop().connection()) : session.workspace();
+    const Evidence now =
+        evidenceAround(session, workspace, charges, storedCopies({workspace, session.matcher()}, charges));
+    return distinct(now.charges, &Charge::id) == distinct(evidence.charges, &Charge::id);
 }
 
 Eligibility judgeDisputed(Session& session, const Charge& charge, const Evidence& evidence) {
@@ -76,7 +88,8 @@ std::vector<Eligibility> fulfillTogether(Session& session, std::span<const Repor
                                          IfLocked ifLocked) {
     const Mode mode = session.profile().paystack.mode;
     const auto isOfMode = [&](const Charge& charge) { return charge.isLive == (mode == Mode::Live); };
-    Evidence evidence = storeAndGather(session, filtered(pluck(reported, &ReportedCharge::charge), isOfMode));
+    const auto charges = filtered(pluck(reported, &ReportedCharge::charge), isOfMode);
+    Evidence evidence = storeAndGather(session, charges);
 
     std::vector<Eligibility> results(reported.size());
     std::vector<ReportedCharge> undisputed;
@@ -96,7 +109,11 @@ std::vector<Eligibility> fulfillTogether(Session& session, std::span<const Repor
     }
     if (!undisputed.empty()) {
         auto place = theirResults.begin();
-        for (Eligibility& result : fulfillLocked(session, undisputed, std::move(evidence), ifLocked)) {
+        const auto isCurrent = [&](const Evidence& held) {
+            return wouldGatherTheSame(session, charges, held);
+        };
+        for (Eligibility& result :
+             fulfillLocked(session, undisputed, std::move(evidence), ifLocked, isCurrent)) {
             **place++ = std::move(result);
         }
     }
@@ -106,7 +123,7 @@ std::vector<Eligibility> fulfillTogether(Session& session, std::span<const Repor
 } // namespace
 
 Evidence evidenceAround(Session& session, const Charge& charge) {
-    return evidenceAround(session, {charge}, storedCopies(session, {charge}));
+    return evidenceAround(session, session.workspace(), {charge}, storedCopies(session.charges(), {charge}));
 }
 
 std::vector<Result<Eligibility>> fulfillUnattended(Session& session, std::span<const ReportedCharge> charges,

@@ -1,5 +1,6 @@
 #include "app/sandbox/paystack_json.h"
 #include "models/core/collections.h"
+#include "models/delivery/outbox.h"
 #include "models/delivery/signing.h"
 #include "models/findings/triage.h"
 #include "models/paystack/reply_parser.h"
@@ -146,6 +147,15 @@ private slots:
         AWAIT(shop.endpoint.count() > 0);
         shop.execute("UPDATE orders SET status = 'refunded'");
         AWAIT(shop.cell("SELECT state FROM @deliveries") == u"refused");
+
+        shop.execute("UPDATE orders SET status = 'pending', amount = 900000, paystack_reference = 'again'");
+        QCOMPARE(gateway->webhook(paystack_json::chargeSuccessEvent(
+                     shop.paystack.put(makeCharge("again", {.minor = 900'000})))),
+                 200);
+        AWAIT(shop.cell("SELECT reference FROM @deliveries") == u"again");
+        Session reader(shop.setup());
+        VERIFY_CONTAINS(Outbox(reader.workspace()).ofOrder(OrderId("1")).value().body,
+                        R"("amount_minor":900000)");
 
         Setup unableToSign = shop.setup();
         unableToSign.credentials.paystackKey = {};

@@ -5,6 +5,7 @@
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
 
+#include <future>
 #include <thread>
 
 using namespace chargeonce;
@@ -85,6 +86,59 @@ private slots:
         QCOMPARE(outcomesOf(shop, charges), "fulfilled fulfilled");
         QCOMPARE(shop.cell("SELECT paid_at FROM orders WHERE paystack_reference = 'ref2'"),
                  toText(unixSeconds(*charges[1].charge.paidAt)));
+    }
+
+    void findsOrdersByAnIdOfNoType() {
+        const DefaultShop shop(Dialect::Sqlite);
+        const auto charges = openOrders(shop, 2);
+        shop.execute("ALTER TABLE orders RENAME TO typed");
+        shop.execute("CREATE TABLE orders AS SELECT +id AS id, paystack_reference, amount, status, "
+                     "payment_data FROM typed");
+        QCOMPARE(outcomesOf(shop, charges), "fulfilled fulfilled");
+        QCOMPARE(shop.cell("SELECT payment_data FROM orders WHERE id = 2"), charges[1].json);
+    }
+
+    void storesAPaymentThatAJsonColumnWouldRefuse_data() { addDialectRows(); }
+    void storesAPaymentThatAJsonColumnWouldRefuse() {
+        QFETCH(Dialect, dialect);
+        const DefaultShop shop(dialect);
+        auto charges = openOrders(shop, 1);
+        charges[0].json = R"({"a": "\u0000 \uD83D \ude00 \ud83d\ude00 \\u0000"})";
+        QCOMPARE(outcomesOf(shop, charges), "fulfilled");
+        const QByteArray stored = shop.cell("SELECT payment_data FROM orders").toUtf8();
+        QCOMPARE(QJsonDocument::fromJson(stored)["a"].toString(), "\ufffd \ufffd \ufffd \U0001F600 \\u0000");
+    }
+
+    void aRefundThatComesWhileWeWaitForTheLockCounts_data() {
+        addDialectRows({Dialect::Sqlite, Dialect::Postgres});
+    }
+    void aRefundThatComesWhileWeWaitForTheLockCounts() {
+        QFETCH(Dialect, dialect);
+        const DefaultShop shop(dialect);
+        const ReportedCharge paid = openOrders(shop, 1).at(0);
+        Session holder(shop.setup);
+        holder.workspace();
+        std::optional<Transaction> locking(std::in_place, holder.shop().connection());
+        holder.shop().lockOrders({OrderId("1")}, IfLocked::Wait);
+        auto waiting = std::async([&] {
+            Session session(shop.setup);
+            return fulfillUnattended(session, paid.charge, paid.json).outcome;
+        });
+        QTRY_VERIFY(!holder.charges().byId({paid.charge.id}).empty());
+        QCOMPARE(waiting.wait_for(500ms), std::future_status::timeout);
+        const SignedBody refund{R"({"event":"refund.processed","data":{"transaction_reference":"ref1"}})"};
+        Inbox(holder.workspace()).store(parseWebhookEvent(refund.body), refund, Handling::Keep);
+        locking.reset();
+        QVERIFY(waiting.get() != RepairOutcome::Fulfilled);
+        QCOMPARE(outcomesOf(shop, {paid}), "not_paid");
+    }
+
+    void anOrderThatOutlastsTheStatementTimeoutFailsAlone() {
+        const DefaultShop shop(Dialect::Postgres);
+        const auto charges = openOrders(shop, 2);
+        shop.execute("ALTER TABLE orders ADD CHECK (id = 1 OR status = 'pending' OR pg_sleep(60) IS NULL)");
+        shop.execute(fill("ALTER DATABASE %1 SET statement_timeout = '2s'", shop.database.url().database));
+        QCOMPARE(outcomesOf(shop, charges), "fulfilled error");
     }
 
     void anOrderThatTheDatabaseRefusesFailsAlone_data() {
