@@ -131,7 +131,7 @@ public:
     // NOLINTNEXTLINE(bugprone-exception-escape): with its loop left running, ending is all there is to do.
     ~Parts() {
         m_server.drain(m_drainLimit);
-        m_loop.runAndWait([this] { m_proxy.abandon(); });
+        m_proxy.abandon();
     }
     Q_DISABLE_COPY_MOVE(Parts)
 

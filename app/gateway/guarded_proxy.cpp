@@ -4,10 +4,16 @@
 
 #include <QUuid>
 
+#include <thread>
+
 namespace chargeonce {
 namespace {
 
 using Step = KeyPassage::Step;
+
+/// Ten minutes in all, which outlasts a restart or a failover of the key store.
+constexpr Duration lateFinishPause = 500ms;
+constexpr int lateFinishes = 1200;
 
 constexpr auto outcomeCodes =
     std::to_array<std::pair<GuardOutcome, std::string_view>>({{GuardOutcome::Ran, "miss"},
@@ -112,7 +118,7 @@ void GuardedProxy::advance(const std::shared_ptr<Flight>& flight) {
         }
     }
     if (passage.step() == Step::Answer) {
-        land(*flight);
+        land(flight);
     } else if (passage.step() == Step::Run) {
         run(flight);
     } else if (passage.step() == Step::Pause) {
@@ -139,17 +145,49 @@ void GuardedProxy::run(const std::shared_ptr<Flight>& flight) {
                        });
 }
 
-void GuardedProxy::land(Flight& flight) {
-    if (flight.isInLane) {
+void GuardedProxy::land(const std::shared_ptr<Flight>& flight) {
+    KeyPassage& passage = flight->passage;
+    if (passage.isUnfinished()) {
+        flight->trouble = (flight->trouble + " The key store has not taken its result.").trimmed();
+    }
+    if (passage.isUnfinished() && !m_isAbandoned) {
+        ++m_unfinished;
+        keepFinishing(flight, lateFinishes);
+    } else if (flight->isInLane) {
         m_guarded.leave();
     }
-    GuardedResponse guarded = flight.passage.takeAnswer();
-    m_conclude(flight.call,
+    GuardedResponse guarded = passage.takeAnswer();
+    m_conclude(flight->call,
                {.kind = "guarded",
-                .response = flight.isCutOff ? std::nullopt : std::optional(std::move(guarded.response)),
-                .route = flight.passage.policy().countedAs,
+                .response = flight->isCutOff ? std::nullopt : std::optional(std::move(guarded.response)),
+                .route = passage.policy().countedAs,
                 .outcome = outcomeCode(guarded.outcome),
-                .trouble = flight.trouble});
+                .trouble = flight->trouble});
+}
+
+/// The call is gone by now. The flight keeps its place in the lane, which bounds what is held.
+void GuardedProxy::keepFinishing(const std::shared_ptr<Flight>& flight, int triesLeft) {
+    m_loop.after(lateFinishPause, [this, flight, triesLeft] {
+        flight->passage.finishAgain();
+        m_keys.ask(flight->passage, [this, flight, triesLeft] {
+            if (flight->passage.isUnfinished() && triesLeft > 1 && !m_isAbandoned) {
+                keepFinishing(flight, triesLeft - 1);
+                return;
+            }
+            m_guarded.leave();
+            --m_unfinished;
+        });
+    });
+}
+
+void GuardedProxy::abandon() {
+    m_loop.runAndWait([this] {
+        m_isAbandoned = true;
+        m_upstream.abandon();
+    });
+    while (m_unfinished > 0) {
+        std::this_thread::sleep_for(10ms);
+    }
 }
 
 } // namespace chargeonce

@@ -16,8 +16,9 @@ public:
                  KeyTally& tally, Conclude conclude);
 
     void handle(Call& call);
-    /// Gives up on the requests that are at the upstream.
-    void abandon() { m_upstream.abandon(); }
+    /// From another thread. Gives up on the requests that are at the upstream, and waits for a last try at
+    /// storing the results that the key store has not taken.
+    void abandon();
 
 private:
     /// A guarded request under way.
@@ -26,7 +27,8 @@ private:
     void pass(Call& call);
     void advance(const std::shared_ptr<Flight>& flight);
     void run(const std::shared_ptr<Flight>& flight);
-    void land(Flight& flight);
+    void land(const std::shared_ptr<Flight>& flight);
+    void keepFinishing(const std::shared_ptr<Flight>& flight, int triesLeft);
 
     EventLoop& m_loop;
     bool m_hasUpstream;
@@ -38,6 +40,8 @@ private:
     Lane m_guarded;
     Lane m_passed;
     UpstreamClient m_upstream;
+    std::atomic<int> m_unfinished = 0;
+    bool m_isAbandoned = false;
 };
 
 } // namespace chargeonce

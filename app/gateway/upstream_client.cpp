@@ -95,6 +95,8 @@ public:
 
     bool isQuiet() { return !m_isGivenUp && m_socket.isQuiet(); }
     bool isOverdue(Steady::time_point now) const { return m_done && now >= m_deadline; }
+    /// A quiet stream writes nothing that would find it out.
+    bool streamsToNobody() const { return m_streamed && m_call->hasClientLeft(); }
 
     /// What is under way fails, and that ends the request.
     void giveUp() {
@@ -165,7 +167,8 @@ private:
         } else if (m_parser->is_done()) {
             dropHopByHopHeaders(response.headers);
             end(UpstreamAnswer{std::move(response)}, true);
-        } else if (!m_streamed && response.body.size() > m_holdBytes) {
+        } else if (!m_streamed && m_parser->is_header_done() &&
+                   (m_holdBytes == 0 || response.body.size() > m_holdBytes)) {
             dropHopByHopHeaders(response.headers);
             m_streamed = std::exchange(response, {.status = response.status});
             m_call->begin(*m_streamed, thenProceed());
@@ -200,8 +203,18 @@ private:
         }
     }
 
+    /// Some servers turn a request away without reading its body, or send a body for HEAD. Either would pass
+    /// for the start of the next client's request or answer.
+    bool isReusable() {
+        const ServerRequest& request = m_call->request();
+        const bool mayHaveLeftBytes =
+            request.method == "HEAD" || (!request.body.isEmpty() && m_parser->message.status >= 300);
+        return !mayHaveLeftBytes && m_parser->keep_alive() && !m_isWriting && !m_isGivenUp &&
+               m_buffer.size() == 0;
+    }
+
     void end(Result<UpstreamAnswer> answer, bool isWhole) {
-        if (isWhole && m_parser->keep_alive() && !m_isWriting && !m_isGivenUp && m_buffer.size() == 0) {
+        if (isWhole && isReusable()) {
             m_pool.keep(shared_from_this());
         } else {
             m_socket.close();
@@ -280,7 +293,7 @@ void UpstreamPool::sweep() {
     }
     std::erase_if(m_idle, [&](const Idle& idle) { return !m_links.contains(idle.link); });
     for (const auto& link : m_links) {
-        if (link->isOverdue(now)) {
+        if (link->isOverdue(now) || link->streamsToNobody()) {
             link->giveUp();
         }
     }

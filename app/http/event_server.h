@@ -20,6 +20,8 @@ public:
     virtual const QByteArray& address() const = 0;
     virtual std::chrono::steady_clock::time_point arrivedAt() const = 0;
 
+    virtual bool hasClientLeft() = 0;
+
     /// These send the answer piece by piece, one at a time. Neither calls `sent` before it returns.
     virtual void begin(const ServerResponse& start, Sent sent) = 0;
     virtual void send(const QByteArray& more, Sent sent) = 0;

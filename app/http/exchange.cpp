@@ -198,6 +198,13 @@ void Exchange::dispatch() {
     }
 }
 
+bool Exchange::hasClientLeft() {
+    std::array<char, 1> next{};
+    Error error;
+    m_socket.receive(asio::buffer(next), asio::socket_base::message_peek, error);
+    return error && error != asio::error::would_block;
+}
+
 void Exchange::begin(const ServerResponse& start, Sent sent) {
     write(startResponse(start, true), std::move(sent));
 }

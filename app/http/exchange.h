@@ -45,6 +45,7 @@ public:
     ServerRequest& request() override { return m_parser->message; }
     const QByteArray& address() const override { return m_address; }
     Steady::time_point arrivedAt() const override { return m_since; }
+    bool hasClientLeft() override;
     void begin(const ServerResponse& start, Sent sent) override;
     void send(const QByteArray& more, Sent sent) override;
     void answer(const std::optional<ServerResponse>& response) override;

@@ -102,6 +102,7 @@ void KeyPassage::found(std::optional<KeyRecord> held) {
 
 void KeyPassage::changed(bool isChanged) {
     if (m_step == Step::Finish) {
+        m_failedFinishes = 0;
         m_step = Step::Answer;
     } else if (isChanged) {
         count({.misses = 1});

@@ -35,6 +35,11 @@ public:
     /// An `Unreachable` failure means that the request certainly had no effect; any other, that it may have.
     void ran(Result<ServerResponse> response);
 
+    /// After the answer: the store did not take the result, so the key is pending until `finishAgain`
+    /// succeeds.
+    bool isUnfinished() const { return m_failedFinishes > 0; }
+    void finishAgain() { m_step = Step::Finish; }
+
     /// Takes a Find, Claim or Finish step, blocking, and lets the store's failure through.
     void askStore(KeyStore& store);
 

@@ -70,8 +70,11 @@ Workspace Session::workspace() {
 }
 
 Actor Session::actor() {
-    return {osUserName(), profile().shopUrl.user.isEmpty() ? readServerState(*m_shopConnection).login
-                                                           : profile().shopUrl.user};
+    const DatabaseUrl& shop = profile().shopUrl;
+    if (shop.dialect == Dialect::Sqlite) {
+        return {osUserName(), osUserName()};
+    }
+    return {osUserName(), shop.user.isEmpty() ? readServerState(*m_shopConnection).login : shop.user};
 }
 
 } // namespace chargeonce

@@ -158,6 +158,59 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(send("third").body, "run 4", 30'000);
     }
 
+    void aResultIsStoredOnceTheStoreIsBack() {
+        Rig rig;
+        OwnRedis redis({"--appendfsync", "always"});
+        rig.setup.profile.keys.store = redis.url();
+        const Gateway gateway(rig.setup);
+        auto running = postLater(gateway.url(), rig.path + "?hold", "k");
+        const auto letGo = qScopeGuard([&] { rig.shop.release(); });
+        QTRY_COMPARE(rig.shop.runs(), 1);
+        redis.kill();
+        rig.shop.release();
+        QCOMPARE(running.get().body, "run 1");
+        redis.start();
+        QTRY_COMPARE(rig.key("k").value().storedState, KeyState::Completed);
+        QVERIFY(post(gateway.url(), rig.path + "?hold", "k").isReplay());
+    }
+
+    void aConnectionThatMayHoldLeftoversIsNotUsedAgain_data() {
+        QTest::addColumn<QByteArray>("line");
+        QTest::addColumn<QByteArray>("body");
+        QTest::addColumn<QByteArray>("status");
+        QTest::newRow("turned away") << QByteArray("PUT /") << QByteArray("{}") << QByteArray("401");
+        QTest::newRow("head") << QByteArray("HEAD /") << QByteArray() << QByteArray("200");
+    }
+    void aConnectionThatMayHoldLeftoversIsNotUsedAgain() {
+        QFETCH(QByteArray, line);
+        QFETCH(QByteArray, body);
+        QFETCH(QByteArray, status);
+        Rig rig;
+        RawUpstream upstream;
+        rig.setup.profile.gateway.upstream = upstream.url();
+        const Gateway gateway(rig.setup);
+        auto first = std::async([&] { return ask(gateway.url(), line, {}, body); });
+        QTcpSocket& used = upstream.answer("HTTP/1.1 " + status + " \r\nContent-Length: 0\r\n\r\n");
+        QCOMPARE(first.get().status, status.toInt());
+        auto second = std::async([&] { return ask(gateway.url(), "GET /"); });
+        upstream.answer("HTTP/1.1 200 \r\nContent-Length: 3\r\n\r\nown");
+        QCOMPARE(second.get().body, "own");
+        QVERIFY(used.state() == QTcpSocket::UnconnectedState || used.waitForDisconnected());
+    }
+
+    void aQuietStreamStartsAtOnceAndEndsWithItsClient() {
+        Rig rig;
+        RawUpstream upstream;
+        rig.setup.profile.gateway.upstream = upstream.url();
+        const Gateway gateway(rig.setup);
+        std::list<QTcpSocket> clients;
+        QTcpSocket& client = opening(clients, gateway.url(), "GET /events HTTP/1.1\r\nHost: a\r\n\r\n");
+        QTcpSocket& stream = upstream.answer("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n");
+        QVERIFY(client.waitForReadyRead());
+        client.abort();
+        QVERIFY(stream.waitForDisconnected());
+    }
+
     void readsEveryFormOfAnswer() {
         Rig rig;
         RawUpstream upstream;
