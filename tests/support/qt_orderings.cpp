@@ -9,6 +9,9 @@
 
 #include <dlfcn.h>
 #include <sanitizer/tsan_interface.h>
+#include <sched.h>
+
+#include <cstdarg>
 
 namespace {
 
@@ -46,6 +49,17 @@ void QThreadPool::start(std::function<void()> task, int priority) {
     auto* pooled = new PooledTask(this, std::move(task));
     __tsan_release(pooled);
     start(pooled, priority);
+}
+
+// QProcess lets its child share our memory until it runs its program. The sanitizer takes that for a fork,
+// and would stop watching the thread that started it.
+extern "C" int clone(int (*run)(void*), void* stack, int flags, void* argument, ...) noexcept {
+    static const auto inSanitizer = reinterpret_cast<decltype(&clone)>(dlsym(RTLD_NEXT, "clone"));
+    std::va_list more;
+    va_start(more, argument);
+    int* descriptor = va_arg(more, int*);
+    va_end(more);
+    return inSanitizer(run, stack, flags & ~(CLONE_VM | CLONE_VFORK), argument, descriptor, nullptr, nullptr);
 }
 
 bool QThreadPool::waitForDone(int limitMs) {
