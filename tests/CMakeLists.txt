@@ -8,10 +8,6 @@ target_link_libraries(chargeonce_test_support PRIVATE PostgreSQL::PostgreSQL)
 target_compile_definitions(chargeonce_test_support PUBLIC CHARGEONCE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            CHARGEONCE_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
-  target_sources(chargeonce-cli PRIVATE support/qt_orderings.cpp)
-endif()
-
 # One program per folder links quickly; ctest still runs each NAME_test.cpp in a process of its own.
 function(chargeonce_suites folder)
   chargeonce_sources(sources ${folder})
@@ -41,6 +37,10 @@ add_dependencies(chargeonce-benchmark chargeonce-cli)
 chargeonce_suites(gateway chargeonce_gateway)
 add_dependencies(gateway_tests chargeonce-cli)
 add_subdirectory(soak)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  target_sources(chargeonce-cli PRIVATE support/qt_orderings.cpp)
+  target_sources(chargeonce-soak PRIVATE support/qt_orderings.cpp)
+endif()
 
 add_library(chargeonce_machine MODULE machine/preload.cpp)
 # It is loaded ahead of a sanitizer's own library.

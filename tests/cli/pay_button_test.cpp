@@ -53,7 +53,7 @@ struct FlakyShop {
                 problemResponse(503, "Down", "<b>Try again.</b>"), std::nullopt,
                 ServerResponse{400, {}, R"({"message":"Out of stock."})"},
                 ServerResponse{
-                    200, {}, R"({"authorization_url":")" + server.url("/pay").toEncoded() + "\"}"}};
+                    200, {}, R"({"authorization_url":"http://)" + request.header("Host") + "/pay\"}"}};
             response = script.at(std::min<qsizetype>(seen.size(), 3));
         }
 

@@ -3,7 +3,6 @@
 // such a call.
 #ifdef __SANITIZE_THREAD__
 
-#include <QEvent>
 #include <QObject>
 #include <QThreadPool>
 
@@ -11,19 +10,33 @@
 #include <sanitizer/tsan_interface.h>
 #include <sched.h>
 
+#include <atomic>
 #include <cstdarg>
 
 namespace {
 
-bool beforeEvent(void** receiverAndEvent) {
-    if (static_cast<QEvent*>(receiverAndEvent[1])->type() == QEvent::MetaCall) {
-        __tsan_acquire(receiverAndEvent[0]);
-    }
-    return false;
-}
+/// Qt may free this on either thread. The call that it wraps ends on the thread that ran it.
+class QueuedCall : public QtPrivate::QSlotObjectBase {
+public:
+    explicit QueuedCall(QSlotObjectBase* call) : QSlotObjectBase(&operate) { m_call = call; }
 
-[[maybe_unused]] const bool isWatching =
-    QInternal::registerCallback(QInternal::EventNotifyCallback, beforeEvent);
+private:
+    static void operate(int operation, QSlotObjectBase* base, QObject* receiver, void** arguments,
+                        bool* /*isSame*/) {
+        auto* self = static_cast<QueuedCall*>(base);
+        if (operation == Call) {
+            self->m_call.load()->call(receiver, arguments);
+        }
+        if (QSlotObjectBase* call = self->m_call.exchange(nullptr)) {
+            call->destroyIfLastRef();
+        }
+        if (operation == Destroy) {
+            delete self;
+        }
+    }
+
+    std::atomic<QSlotObjectBase*> m_call;
+};
 
 class PooledTask : public QRunnable {
 public:
@@ -75,8 +88,7 @@ bool QMetaObject::invokeMethodImpl(QObject* receiver, QtPrivate::QSlotObjectBase
     static const auto inQt = reinterpret_cast<decltype(&invokeMethodImpl)>(dlsym(
         RTLD_NEXT,
         "_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeEPv"));
-    __tsan_release(receiver);
-    return inQt(receiver, call, type, result);
+    return inQt(receiver, new QueuedCall(call), type, result);
 }
 
 #endif

@@ -57,10 +57,12 @@ QString ConnectDriver::chosen(const QString& name) {
 }
 
 QString ConnectDriver::said(const QString& name, Tone tone) {
-    const auto* banner = shown<Banner>(name);
-    await(fill("%1 to be %2", name, codeOf(tone)),
-          [&] { return banner->isVisible() && banner->tone() == tone; });
-    return banner->text();
+    // Its form may be replaced while we wait.
+    await(fill("%1 to be %2", name, codeOf(tone)), [&] {
+        const auto* banner = dynamic_cast<Banner*>(visible(name));
+        return banner != nullptr && banner->tone() == tone;
+    });
+    return shown<Banner>(name)->text();
 }
 
 void ConnectDriver::fillSources(const ConnectAnswers& answers) {
