@@ -1,6 +1,7 @@
 #include "tests/benchmarks/large_shop.h"
 
 #include "models/core/private_file.h"
+#include "models/files/file_writer.h"
 #include "models/profile/profile_file.h"
 
 namespace chargeonce::test {

@@ -5,6 +5,8 @@
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
 
+#include <QJsonDocument>
+
 #include <future>
 #include <thread>
 

@@ -156,7 +156,7 @@ private slots:
         workspace.prepare(Mode::Test);
         Inbox inbox(workspace);
         const Arrival payment{{.name = "charge.success", .markerId = "1"}, {"its body"}, Handling::Fulfill};
-        const Arrival repeat = payment;
+        const Arrival repeat{payment.event, payment.webhook, payment.handling};
         const Arrival other{{.name = "transfer.success", .markerId = "2"}, {"{}"}, Handling::Forward};
         const Moment storedAt = currentTime() - 1h;
         const auto receipts =
