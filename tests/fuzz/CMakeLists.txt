@@ -13,7 +13,7 @@ find_package(tl-expected REQUIRED)
 pkg_check_modules(Minizip REQUIRED IMPORTED_TARGET minizip)
 
 set(parsers core/cancellation core/crypto core/moment core/money core/settled_clock core/text delivery/signing findings/matcher
-    keys/request_identity lookup/search_text paystack/charge paystack/reply_parser paystack/webhook_event
+    keys/request_identity lookup/search_text net/http_message paystack/charge paystack/reply_parser paystack/webhook_event
     paystack/webhook_signature files/csv_reader files/dashboard_export files/export_cells files/export_layout
     files/written_values files/xlsx_reader)
 list(TRANSFORM parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/models/\\0.cpp")
