@@ -84,7 +84,7 @@ private slots:
         EVENTUALLY(says("Sending forged events"));
         m_person->click("cancelCheck");
         EVENTUALLY(says("You cancelled the check"));
-        QVERIFY(hasBadge("checkOutcome", "Not checked"));
+        EVENTUALLY(hasBadge("checkOutcome", "Not checked"));
         QCOMPARE(Session(m_shop->setup()).audit().about({"open_1"}).at(0).result.value().outcome,
                  "not_checked");
     }
