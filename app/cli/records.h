@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/cli/terminal.h"
+#include "models/domain/charge.h"
+#include "models/domain/order.h"
 #include "models/findings/alert_store.h"
-#include "models/paystack/charge.h"
-#include "models/shop/order.h"
 #include "models/workspace/audit_log.h"
 
 #include <QJsonArray>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/sandbox/payout_book.h"
-#include "models/paystack/charge.h"
+#include "models/domain/charge.h"
 
 #include <map>
 #include <unordered_map>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/domain/charge.h"
 #include "models/net/http_message.h"
-#include "models/paystack/charge.h"
 #include "models/storage/connection.h"
 
 namespace chargeonce {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/paystack/charge.h"
+#include "models/domain/charge.h"
 #include "models/paystack/settlement.h"
 
 /// Writes records as Paystack's API does. QJsonDocument would round ids past 63 bits, so values here are

@@ -1,7 +1,7 @@
 #include "models/checks/check_run.h"
 #include "models/checks/flaws.h"
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 #include "models/findings/scanner.h"
 #include "models/session/session.h"
 #include "models/storage/indexes.h"

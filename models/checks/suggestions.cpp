@@ -2,8 +2,8 @@
 
 #include "models/checkout/checkout_store.h"
 #include "models/core/collections.h"
+#include "models/domain/eligibility.h"
 #include "models/findings/scanner.h"
-#include "models/fulfillment/eligibility.h"
 #include "models/session/session.h"
 #include "models/webhooks/payment_endpoints.h"
 

@@ -1,7 +1,7 @@
 #include "models/checks/check_run.h"
 #include "models/checks/flaws.h"
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 #include "models/fulfillment/repair_steps.h"
 #include "models/items/indented_json.h"
 #include "models/paystack/made_up_charge.h"

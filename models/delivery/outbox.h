@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/delivery/work_queue.h"
-#include "models/paystack/charge.h"
-#include "models/shop/order.h"
+#include "models/domain/charge.h"
+#include "models/domain/order.h"
 
 namespace chargeonce {
 

@@ -2,7 +2,7 @@
 
 #include "models/core/cancellation.h"
 #include "models/core/progress.h"
-#include "models/paystack/charge.h"
+#include "models/domain/charge.h"
 
 namespace chargeonce {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/findings/finding.h"
+#include "models/domain/finding.h"
 #include "models/workspace/workspace.h"
 
 namespace chargeonce {

@@ -1,7 +1,7 @@
 #include "models/findings/gatherer.h"
 
 #include "models/core/collections.h"
-#include "models/findings/rules.h"
+#include "models/domain/rules.h"
 
 namespace chargeonce {
 namespace {

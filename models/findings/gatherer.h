@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/findings/evidence.h"
+#include "models/domain/evidence.h"
 #include "models/shop/recheck_queue.h"
 #include "models/workspace/charge_store.h"
 #include "models/workspace/hand_ties.h"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/domain/rules.h"
 #include "models/findings/gatherer.h"
-#include "models/findings/rules.h"
 #include "models/shop/mirror_updater.h"
 
 namespace chargeonce {

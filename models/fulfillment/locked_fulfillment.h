@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/fulfillment/eligibility.h"
+#include "models/domain/eligibility.h"
 #include "models/shop/shop.h"
 
 #include <span>

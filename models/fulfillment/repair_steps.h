@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/fulfillment/eligibility.h"
+#include "models/domain/eligibility.h"
 #include "models/lookup/fresh_case.h"
 #include "models/workspace/audit_log.h"
 

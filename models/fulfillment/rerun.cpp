@@ -2,7 +2,7 @@
 
 #include "models/core/collections.h"
 #include "models/delivery/queues_deliveries.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 #include "models/fulfillment/locked_fulfillment.h"
 #include "models/fulfillment/repair_steps.h"
 #include "models/session/session.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/fulfillment/repair.h"
+#include "models/domain/repair.h"
 
 namespace chargeonce {
 

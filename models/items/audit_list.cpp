@@ -1,7 +1,7 @@
 #include "models/items/audit_list.h"
 
+#include "models/domain/refund_ruling.h"
 #include "models/items/standings.h"
-#include "models/refund/refund_ruling.h"
 #include "models/workspace/audit_words.h"
 
 namespace chargeonce {

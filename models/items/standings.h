@@ -1,10 +1,10 @@
 #pragma once
 
+#include "models/domain/repair.h"
+#include "models/domain/verdict.h"
 #include "models/findings/alert_store.h"
-#include "models/fulfillment/repair.h"
 #include "models/items/table_row.h"
 #include "models/keys/key_record.h"
-#include "models/lookup/verdict.h"
 #include "models/lookup/verification.h"
 #include "models/session/health.h"
 #include "models/webhooks/inbox_record.h"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/domain/evidence.h"
 #include "models/findings/alert_store.h"
-#include "models/findings/evidence.h"
 
 namespace chargeonce {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/core/failure.h"
-#include "models/findings/finding.h"
+#include "models/domain/finding.h"
 #include "models/keys/key_record.h"
 
 namespace chargeonce {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "models/core/page.h"
+#include "models/domain/charge.h"
+#include "models/domain/order.h"
 #include "models/keys/key_record.h"
-#include "models/paystack/charge.h"
-#include "models/shop/order.h"
 
 namespace chargeonce {
 

@@ -17,6 +17,10 @@ std::vector<Order> CurrentOrders::ordersByReference(const std::vector<Reference>
     return orders;
 }
 
+std::vector<Order> CurrentOrders::ordersByStoredPayment(const std::vector<Reference>& /*references*/) {
+    return {};
+}
+
 std::vector<Order> CurrentOrders::ordersByEmail(const Email& email) {
     if (!m_mirror.isBuilt()) {
         return m_shop.ordersByEmail(email);

@@ -13,6 +13,7 @@ public:
 
     std::vector<Order> ordersById(const std::vector<OrderId>& ids) override;
     std::vector<Order> ordersByReference(const std::vector<Reference>& references) override;
+    std::vector<Order> ordersByStoredPayment(const std::vector<Reference>& references) override;
     std::vector<Order> ordersByEmail(const Email& email) override;
     std::vector<Marker> markersFor(const std::vector<Charge>& charges) override;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/findings/evidence.h"
+#include "models/domain/evidence.h"
 #include "models/lookup/current_orders.h"
 #include "models/lookup/search_text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/findings/ties.h"
+#include "models/domain/ties.h"
 #include "models/lookup/freshness.h"
 
 namespace chargeonce {

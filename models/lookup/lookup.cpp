@@ -1,9 +1,9 @@
 #include "models/lookup/lookup.h"
 
 #include "models/core/collections.h"
+#include "models/domain/decide_verdict.h"
 #include "models/findings/coverage.h"
 #include "models/findings/scanner.h"
-#include "models/lookup/decide_verdict.h"
 #include "models/lookup/fetch_history.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"

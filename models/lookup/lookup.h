@@ -2,9 +2,9 @@
 
 #include "models/core/failure.h"
 #include "models/core/progress.h"
-#include "models/findings/finding.h"
+#include "models/domain/finding.h"
+#include "models/domain/verdict.h"
 #include "models/lookup/timeline.h"
-#include "models/lookup/verdict.h"
 
 namespace chargeonce {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/findings/evidence.h"
+#include "models/domain/evidence.h"
 #include "models/workspace/audit_log.h"
 
 namespace chargeonce {

@@ -339,8 +339,8 @@ bool PaystackClient::createRefund(const RefundRequest& refund) {
              response.status == 403 ? "Use a key that may create refunds." : "No money has moved."));
 }
 
-std::optional<Refund> PaystackClient::findRefund(const QString& reference) {
-    const auto refunds = listAll("/refund", {{"reference", reference}}, parseRefundList);
+std::optional<Refund> PaystackClient::findRefund(TransactionId transaction, const QString& reference) {
+    const auto refunds = listAll("/refund", {{"transaction", toText(transaction)}}, parseRefundList);
     const auto found = std::ranges::find(refunds, reference, &Refund::reference);
     return found == refunds.end() ? std::nullopt : std::optional(*found);
 }

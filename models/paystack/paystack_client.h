@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/core/secret.h"
+#include "models/domain/charge.h"
 #include "models/net/http_client.h"
-#include "models/paystack/charge.h"
 #include "models/paystack/pacer.h"
 #include "models/paystack/settlement.h"
 
@@ -41,7 +41,7 @@ struct CheckoutLink {
 struct RefundRequest {
     TransactionId transaction{};
     Money amount;
-    QString reference; ///< Paystack takes each one once.
+    QString reference; ///< Paystack takes each one once, unless it ignores the field.
 };
 
 constexpr Duration initializeDeadline = 15s;
@@ -77,7 +77,7 @@ public:
     /// Sent at most once. False if Paystack already has the reference, or has returned the charge. After any
     /// failure but `OutcomeUnknown`, Paystack has not taken it.
     bool createRefund(const RefundRequest& refund);
-    std::optional<Refund> findRefund(const QString& reference);
+    std::optional<Refund> findRefund(TransactionId transaction, const QString& reference);
 
     /// For a part of the API that has a class of its own. `reject` throws what an unwanted answer means.
     using Query = std::vector<std::pair<QString, QString>>;

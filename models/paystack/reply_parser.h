@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/paystack/charge.h"
+#include "models/domain/charge.h"
 #include "models/paystack/settlement.h"
 
 namespace chargeonce {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/core/secret.h"
-#include "models/paystack/charge.h"
+#include "models/domain/charge.h"
 
 namespace chargeonce {
 

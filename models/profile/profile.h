@@ -3,6 +3,7 @@
 #include "models/core/ids.h"
 #include "models/core/moment.h"
 #include "models/core/money.h"
+#include "models/domain/matching_settings.h"
 #include "models/storage/database_url.h"
 
 #include <QUrl>
@@ -56,16 +57,6 @@ struct WebhooksMapping {
     QUrl endpoint; ///< Where replays go.
 
     friend bool operator==(const WebhooksMapping&, const WebhooksMapping&) = default;
-};
-
-struct MatchingSettings {
-    /// {id} is the order's id, {n} any number and {time} a Unix time.
-    QStringList referencePatterns{"order_{id}", "order_{id}_{n}", "{id}_{time}"};
-    QStringList placeholderEmails;
-    /// Wildcards for the references of other shops on the same Paystack account.
-    QStringList ignoredReferences;
-
-    friend bool operator==(const MatchingSettings&, const MatchingSettings&) = default;
 };
 
 struct PaystackSettings {

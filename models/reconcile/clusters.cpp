@@ -1,6 +1,6 @@
 #include "models/reconcile/clusters.h"
 
-#include "models/findings/rules.h"
+#include "models/domain/rules.h"
 
 #include <boost/container_hash/hash.hpp>
 #include <boost/pending/disjoint_sets.hpp>

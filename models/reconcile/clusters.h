@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/findings/matcher.h"
+#include "models/domain/matcher.h"
 #include "models/reconcile/period_records.h"
 
 namespace chargeonce {

@@ -1,8 +1,8 @@
 #include "models/reconcile/load_records.h"
 
 #include "models/core/collections.h"
+#include "models/domain/rules.h"
 #include "models/findings/gatherer.h"
-#include "models/findings/rules.h"
 #include "models/session/session.h"
 #include "models/workspace/charge_rows.h"
 

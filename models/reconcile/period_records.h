@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/findings/evidence.h"
+#include "models/domain/evidence.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 

@@ -1,7 +1,7 @@
 #include "models/reconcile/review_actions.h"
 
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 #include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
 #include "models/reconcile/review_rows.h"

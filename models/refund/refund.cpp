@@ -1,7 +1,7 @@
 #include "models/refund/refund.h"
 
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 #include "models/findings/scanner.h"
 #include "models/fulfillment/repair_steps.h"
 #include "models/lookup/lookup.h"
@@ -150,9 +150,10 @@ void requireConsent(const RefundReport& report, const RefundConsent& consent) {
     }
 }
 
-std::optional<Refund> lookFor(Session& session, const QString& refundReference, int tries) {
+std::optional<Refund> lookFor(Session& session, TransactionId transaction, const QString& refundReference,
+                              int tries) {
     for (int tried = 1;; ++tried) {
-        auto found = attempt([&] { return session.paystack().findRefund(refundReference); });
+        auto found = attempt([&] { return session.paystack().findRefund(transaction, refundReference); });
         if ((found && *found) || tried == tries) {
             return found.value_or(std::nullopt);
         }
@@ -170,7 +171,8 @@ void send(Session& session, RefundReport& report, const Freshness& freshness) {
     if (!isTaken && isTaken.error().kind() != FailureKind::OutcomeUnknown) {
         throw Failure(isTaken.error());
     }
-    const auto refund = lookFor(session, report.refundReference, isTaken ? 1 : lookupsAfterLostReply);
+    const auto refund =
+        lookFor(session, report.charge->id, report.refundReference, isTaken ? 1 : lookupsAfterLostReply);
     const auto after = attempt([&] { return readFreshCase(session, report.reference); });
     report.charge = after && after->charge ? after->charge : report.charge;
     const bool isOurs = isTaken.value_or(refund.has_value());
@@ -291,7 +293,10 @@ void settleInterruptedRefunds(Session& session, Moment begunBefore) {
         }
         const bool isOver = entry.at < currentTime() - longestRefund;
         const QString reference = refundReferenceIn(entry.intent.before);
-        const auto refund = reference.isEmpty() ? std::nullopt : session.paystack().findRefund(reference);
+        const auto refund = reference.isEmpty()
+                                ? std::nullopt
+                                : session.paystack().findRefund(
+                                      TransactionId{reference.section('_', 1, 1).toULongLong()}, reference);
         if (refund && wasMadeByAnotherTry(session, entry)) {
             session.audit().finish(
                 entry.id, {codeOf(RepairOutcome::NoEffect),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/refund/refund_ruling.h"
+#include "models/domain/refund_ruling.h"
 
 namespace chargeonce {
 

@@ -1,7 +1,7 @@
 #include "models/replay/replay_steps.h"
 
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 #include "models/shop/order_source.h"
 
 namespace chargeonce {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/core/progress.h"
-#include "models/findings/finding.h"
+#include "models/domain/finding.h"
 #include "models/replay/run.h"
 
 namespace chargeonce {

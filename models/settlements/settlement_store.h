@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/paystack/charge.h"
+#include "models/domain/charge.h"
 #include "models/settlements/settlements.h"
 #include "models/workspace/workspace.h"
 

@@ -97,6 +97,10 @@ std::vector<Order> Mirror::ordersByReference(const std::vector<Reference>& refer
     return ordersWhere("reference IN ?", {references});
 }
 
+std::vector<Order> Mirror::ordersByStoredPayment(const std::vector<Reference>& /*references*/) {
+    return {};
+}
+
 std::vector<Order> Mirror::ordersByEmail(const Email& email) {
     return ordersWhere("email = ?", {email});
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/shop/order.h"
+#include "models/domain/order.h"
 #include "models/storage/value.h"
 
 namespace chargeonce {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "models/paystack/charge.h"
-#include "models/shop/order.h"
+#include "models/domain/charge.h"
+#include "models/domain/markers.h"
+#include "models/domain/order.h"
 
 namespace chargeonce {
 
@@ -12,6 +13,8 @@ public:
 
     virtual std::vector<Order> ordersById(const std::vector<OrderId>& ids) = 0;
     virtual std::vector<Order> ordersByReference(const std::vector<Reference>& references) = 0;
+    /// Those whose `payment_data` holds one of the references. It may cost a read of the whole table.
+    virtual std::vector<Order> ordersByStoredPayment(const std::vector<Reference>& references) = 0;
     virtual std::vector<Order> ordersByEmail(const Email& email) = 0;
     /// Markers that name one of the charges, by its reference or its id.
     virtual std::vector<Marker> markersFor(const std::vector<Charge>& charges) = 0;
@@ -23,9 +26,5 @@ struct MarkerNames {
     QStringList eventIds;
 };
 MarkerNames markerNamesOf(const std::vector<Charge>& charges);
-
-bool isAbout(const Marker& marker, const Charge& charge);
-/// Whether the shop has noted this charge's `charge.success`.
-bool isRecorded(const Charge& charge, const std::vector<Marker>& markers);
 
 } // namespace chargeonce

@@ -35,6 +35,10 @@ std::vector<Order> Shop::ordersByReference(const std::vector<Reference>& referen
     return ordersWith(m_layout.orders().reference, &Order::reference, references);
 }
 
+QString Shop::whyIncomplete() {
+    return {};
+}
+
 std::vector<Order> Shop::lockOrders(const std::vector<OrderId>& ids, IfLocked ifLocked) {
     // On SQLite, the transaction already holds the only write lock.
     const ShopColumn& key = m_layout.orders().key;
@@ -42,6 +46,10 @@ std::vector<Order> Shop::lockOrders(const std::vector<OrderId>& ids, IfLocked if
     return ordersWith(
         key, &Order::id, ids,
         fill(" ORDER BY %1%2", key.quoted, m_connection.dialect() == Dialect::Sqlite ? "" : lock));
+}
+
+std::vector<Order> Shop::ordersByStoredPayment(const std::vector<Reference>& /*references*/) {
+    return {};
 }
 
 std::vector<Order> Shop::ordersByEmail(const Email& email) {

@@ -18,6 +18,7 @@ public:
 
     std::vector<Order> ordersById(const std::vector<OrderId>& ids) override;
     std::vector<Order> ordersByReference(const std::vector<Reference>& references) override;
+    std::vector<Order> ordersByStoredPayment(const std::vector<Reference>& references) override;
     std::vector<Order> ordersByEmail(const Email& email) override;
     std::vector<Marker> markersFor(const std::vector<Charge>& charges) override;
 
@@ -26,6 +27,10 @@ public:
     /// The newest orders; unless told otherwise, only those that have a reference.
     std::vector<Order> recentOrders(int limit, std::optional<OrderState> state = std::nullopt,
                                     bool needsReference = true);
+    /// Why the shop may have orders, or changes to them, that this connection does not show, in whole
+    /// sentences. Empty if it shows them all.
+    QString whyIncomplete();
+
     /// Locks the orders, in id order, until the caller's transaction ends, and gives them as they are then.
     /// With `Skip`, those that are locked elsewhere are left out.
     std::vector<Order> lockOrders(const std::vector<OrderId>& ids, IfLocked ifLocked = IfLocked::Wait);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/domain/order.h"
 #include "models/profile/profile.h"
-#include "models/shop/order.h"
 #include "models/storage/schema.h"
 
 namespace chargeonce {

@@ -3,7 +3,7 @@
 #include "models/core/collections.h"
 #include "models/core/crypto.h"
 #include "models/delivery/courier.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 #include "models/paystack/reply_parser.h"
 #include "models/session/session.h"
 #include "models/webhooks/gateway_fulfillment.h"

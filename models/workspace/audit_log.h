@@ -15,7 +15,9 @@ struct AuditIntent {
     QString action;  ///< "fulfill", "replay", "dismiss", ...
     QString subject; ///< A reference, or whatever else the action names.
     QString reason;
-    QString before;
+    QString before; ///< For people. Recovery after a crash reads the fields that follow.
+    QString refundReference;
+    std::vector<OrderId> fulfilledBefore; ///< Those of a repair's orders that needed none.
 };
 
 struct AuditOutcome {

@@ -18,7 +18,7 @@ Value idValue(Id id) {
 const char* const chargeColumns =
     "id, reference, status, amount, currency, requested, fees, created_at, paid_at, email, customer_name, "
     "channel, card_brand, last4, card_signature, gateway_response, metadata_order_id, has_plan, is_live, "
-    "took_money";
+    "took_money, has_invoice_action, is_plan_hourly, is_offline, merchant_share";
 const char* const refundColumns =
     "id, charge_id, dispute_id, amount, status, reference, created_at, is_final";
 const char* const disputeColumns = "id, charge_id, amount, status, resolution, created_at, due_at, is_final";
@@ -43,7 +43,11 @@ Values toRow(const Charge& charge) {
             charge.metadataOrderId,
             charge.hasPlan,
             charge.isLive,
-            charge.tookMoney()};
+            charge.tookMoney(),
+            charge.hasInvoiceAction,
+            charge.isPlanHourly,
+            charge.isOffline,
+            charge.shareMinor};
 }
 
 Values toRow(const Refund& refund) {
@@ -80,7 +84,11 @@ Charge readChargeRow(const Row& row) {
             .gatewayResponse = row.text(15),
             .metadataOrderId = OrderId(row.text(16)),
             .hasPlan = row.integer(17) != 0,
-            .isLive = row.integer(18) != 0};
+            .isLive = row.integer(18) != 0,
+            .hasInvoiceAction = row.integer(20) != 0,
+            .isPlanHourly = row.integer(21) != 0,
+            .isOffline = row.integer(22) != 0,
+            .shareMinor = row.optionalInteger(23)};
 }
 
 Refund readRefundRow(const Row& row) {

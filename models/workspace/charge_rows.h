@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/paystack/charge.h"
+#include "models/domain/charge.h"
 #include "models/storage/value.h"
 
 namespace chargeonce {
@@ -10,7 +10,7 @@ namespace chargeonce {
 extern const char* const chargeColumns;
 extern const char* const refundColumns;
 extern const char* const disputeColumns;
-constexpr int chargeColumnCount = 20;
+constexpr int chargeColumnCount = 24;
 
 Values toRow(const Charge& charge);
 Values toRow(const Refund& refund);

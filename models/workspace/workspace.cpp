@@ -29,6 +29,7 @@ QStringList statementsIn(const QFileInfo& migration, Dialect dialect) {
             .replace("{blob}", isPostgres ? "BYTEA" : "BLOB")
             .replace("{integer_key}", isPostgres ? "BIGINT PRIMARY KEY" : "INTEGER PRIMARY KEY")
             .replace("{serial_key}", isPostgres ? "BIGSERIAL PRIMARY KEY" : "INTEGER PRIMARY KEY")
+            .replace("{position}", isPostgres ? "strpos" : "instr")
             .replace("{clustered}", isPostgres ? "" : "WITHOUT ROWID")
             .split(";\n");
     statements.removeIf([](const QString& statement) { return statement.trimmed().isEmpty(); });

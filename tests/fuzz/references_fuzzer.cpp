@@ -1,6 +1,6 @@
 #include "models/core/collections.h"
 #include "models/core/failure.h"
-#include "models/findings/matcher.h"
+#include "models/domain/matcher.h"
 #include "models/lookup/search_text.h"
 #include "tests/fuzz/property.h"
 

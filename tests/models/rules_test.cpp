@@ -1,5 +1,5 @@
 #include "models/core/collections.h"
-#include "models/findings/rules.h"
+#include "models/domain/rules.h"
 #include "tests/support/random_trade.h"
 #include "tests/support/suite.h"
 

@@ -1,5 +1,5 @@
 #include "models/core/collections.h"
-#include "models/findings/rules.h"
+#include "models/domain/rules.h"
 #include "models/findings/scan.h"
 #include "models/findings/triage.h"
 #include "models/session/monitor.h"

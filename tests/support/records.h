@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/findings/evidence.h"
-#include "models/findings/finding.h"
+#include "models/domain/evidence.h"
+#include "models/domain/finding.h"
 
 namespace chargeonce::test {
 

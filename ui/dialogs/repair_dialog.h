@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/fulfillment/repair.h"
+#include "models/domain/repair.h"
 #include "models/fulfillment/repair_kind.h"
 #include "ui/dialogs/change_dialog.h"
 

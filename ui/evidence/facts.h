@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/domain/order.h"
 #include "models/items/table_row.h"
-#include "models/shop/order.h"
 #include "ui/theme/theme.h"
 
 #include <QWidget>

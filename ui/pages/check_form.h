@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/checks/check.h"
-#include "models/paystack/charge.h"
+#include "models/domain/charge.h"
 
 #include <QWidget>
 

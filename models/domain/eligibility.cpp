@@ -1,8 +1,8 @@
-#include "models/fulfillment/eligibility.h"
+#include "models/domain/eligibility.h"
 
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
-#include "models/paystack/doubtful_reversal.h"
+#include "models/domain/doubtful_reversal.h"
+#include "models/domain/rule_parts.h"
 
 namespace chargeonce {
 namespace {

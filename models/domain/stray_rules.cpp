@@ -1,5 +1,5 @@
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 
 #include <boost/pending/disjoint_sets.hpp>
 

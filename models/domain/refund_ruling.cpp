@@ -1,9 +1,9 @@
-#include "models/refund/refund_ruling.h"
+#include "models/domain/refund_ruling.h"
 
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
-#include "models/paystack/doubtful_reversal.h"
-#include "models/refund/spare_charges.h"
+#include "models/domain/doubtful_reversal.h"
+#include "models/domain/rule_parts.h"
+#include "models/domain/spare_charges.h"
 
 namespace chargeonce {
 namespace {

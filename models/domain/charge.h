@@ -20,6 +20,8 @@ struct Refund {
 
     bool hasFailed() const { return status == u"failed"; }
     bool isProcessed() const { return status == u"processed"; }
+    /// It has stopped until the merchant does something, and is neither failed nor done.
+    bool needsMerchant() const { return status == u"needs-attention" || status == u"retriable"; }
     bool isUnfinished() const { return !hasFailed() && !isProcessed(); }
     friend bool operator==(const Refund&, const Refund&) = default;
 };
@@ -33,8 +35,10 @@ struct Dispute {
     Moment createdAt;
     std::optional<Moment> dueAt;
 
-    bool isOpen() const { return status != u"resolved" && status != u"archived"; }
-    bool isLost() const { return resolution.endsWith(u"accepted"); }
+    bool isOpen() const { return status != u"resolved" && status != u"archived" && !isLost(); }
+    bool isLost() const {
+        return resolution.endsWith(u"accepted") || resolution.endsWith(u"lost") || status.endsWith(u"lost");
+    }
     friend bool operator==(const Dispute&, const Dispute&) = default;
 };
 
@@ -56,11 +60,19 @@ struct Charge {
     QString cardSignature;
     QString gatewayResponse;
     OrderId metadataOrderId;
-    bool hasPlan = false;
+    bool hasPlan = false; ///< A list does not show it; verify and webhooks do.
     bool isLive = false;
+    bool hasInvoiceAction = false; ///< Paystack puts `invoice_action` in a renewal's metadata.
+    bool isPlanHourly = false;
+    bool isOffline = false;                 ///< Paid at a POS or a virtual terminal.
+    std::optional<std::int64_t> shareMinor; ///< What the merchant gets of a split payment.
     std::vector<Refund> refunds;
     std::vector<Dispute> disputes;
-    OrderId tiedByHand; ///< The order that a reviewer said it pays for. Ours, not Paystack's.
+
+    // The rest is ours, not Paystack's. `loadCase` fills it in.
+    OrderId tiedByHand;           ///< The order that a reviewer said it pays for.
+    OrderId checkoutOrder;        ///< The order whose stored checkout link it is.
+    bool isBeingRefunded = false; ///< Someone has begun a refund that Paystack does not list yet.
 
     bool tookMoney() const;
     /// Paystack has not said yet whether it will take money.

@@ -1,4 +1,4 @@
-#include "models/refund/spare_charges.h"
+#include "models/domain/spare_charges.h"
 
 #include "models/core/collections.h"
 

@@ -1,4 +1,4 @@
-#include "models/paystack/charge.h"
+#include "models/domain/charge.h"
 
 namespace chargeonce {
 namespace {

@@ -1,7 +1,7 @@
-#include "models/lookup/decide_verdict.h"
+#include "models/domain/decide_verdict.h"
 
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 
 namespace chargeonce {
 namespace {

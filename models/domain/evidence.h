@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/paystack/charge.h"
-#include "models/shop/order.h"
+#include "models/domain/charge.h"
+#include "models/domain/order.h"
 
 namespace chargeonce {
 

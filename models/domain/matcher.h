@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/paystack/charge.h"
-#include "models/profile/profile.h"
+#include "models/domain/charge.h"
+#include "models/domain/matching_settings.h"
 
 #include <QRegularExpression>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/findings/ties.h"
-#include "models/fulfillment/repair.h"
+#include "models/domain/repair.h"
+#include "models/domain/ties.h"
 
 namespace chargeonce {
 

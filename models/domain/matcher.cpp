@@ -1,4 +1,4 @@
-#include "models/findings/matcher.h"
+#include "models/domain/matcher.h"
 
 #include "models/core/collections.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/findings/finding.h"
-#include "models/findings/ties.h"
+#include "models/domain/finding.h"
+#include "models/domain/ties.h"
 
 #include <set>
 

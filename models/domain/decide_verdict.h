@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/findings/finding.h"
-#include "models/findings/ties.h"
-#include "models/lookup/verdict.h"
+#include "models/domain/finding.h"
+#include "models/domain/ties.h"
+#include "models/domain/verdict.h"
 
 namespace chargeonce {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/findings/evidence.h"
-#include "models/findings/matcher.h"
+#include "models/domain/evidence.h"
+#include "models/domain/matcher.h"
 
 namespace chargeonce {
 

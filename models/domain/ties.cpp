@@ -1,4 +1,4 @@
-#include "models/findings/ties.h"
+#include "models/domain/ties.h"
 
 #include "models/core/collections.h"
 

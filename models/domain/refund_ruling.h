@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/findings/rules.h"
+#include "models/domain/rules.h"
 
 namespace chargeonce {
 

@@ -1,7 +1,7 @@
-#include "models/findings/rules.h"
+#include "models/domain/rules.h"
 
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
+#include "models/domain/rule_parts.h"
 
 #include <array>
 

@@ -1,7 +1,7 @@
 #include "models/core/collections.h"
-#include "models/findings/rule_parts.h"
-#include "models/refund/spare_charges.h"
-#include "models/shop/order_source.h"
+#include "models/domain/markers.h"
+#include "models/domain/rule_parts.h"
+#include "models/domain/spare_charges.h"
 
 namespace chargeonce {
 namespace {

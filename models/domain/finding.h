@@ -15,6 +15,7 @@ enum class FindingKind {
     RefundedButFulfilled,
     PaymentReused,
     AmountMismatch,
+    DuplicateRefund,
     OrphanPayment,
     // Operational alerts: raised and closed by whoever watches their cause, not by the rules.
     DeliveryUnconfirmed,
@@ -37,6 +38,7 @@ constexpr auto namesOf(FindingKind /*tag*/) {
         {RefundedButFulfilled, "refunded_but_fulfilled", "Refunded, but fulfilled"},
         {PaymentReused, "payment_reused", "Payment reused"},
         {AmountMismatch, "amount_mismatch", "Wrong amount"},
+        {DuplicateRefund, "duplicate_refund", "Refunded twice"},
         {OrphanPayment, "orphan_payment", "Payment with no order"},
         {DeliveryUnconfirmed, "delivery_unconfirmed", "Delivery unconfirmed"},
         {DeliveryFailed, "delivery_failed", "Delivery failed"},

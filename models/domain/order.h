@@ -23,6 +23,7 @@ struct Order {
     OrderState state = OrderState::Unknown;
     std::optional<Moment> createdAt;
     std::optional<Moment> paidAt;
+    Reference storedPayment; ///< The reference in its `payment_data`.
 
     friend bool operator==(const Order&, const Order&) = default;
 };
