@@ -124,18 +124,19 @@ struct CheckoutSettings {
     QUrl successUrl;
     QUrl pendingUrl;
     QUrl failureUrl;
+    bool isEnabled = false; ///< The profile has a [checkout] section, even an empty one.
 
     friend bool operator==(const CheckoutSettings&, const CheckoutSettings&) = default;
 };
 
 struct Profile {
-    QString path; ///< Absolute. It also names the default workspace and the keychain entries.
+    QString path; ///< Absolute.
     QString name;
     QTimeZone timezone = QTimeZone("Africa/Lagos");
     DatabaseUrl shopUrl;
     bool writable = false;
     bool isInstalled = false;                ///< The workspace lives in the shop's database.
-    std::optional<DatabaseUrl> workspaceUrl; ///< Empty for the default file, or when installed.
+    std::optional<DatabaseUrl> workspaceUrl; ///< Empty for the shop's default file, or when installed.
     PaystackSettings paystack;
     OrdersMapping orders;
     WebhooksMapping webhooks;

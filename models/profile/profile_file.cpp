@@ -165,6 +165,7 @@ Profile readProfile(const QString& path, const QByteArray& content) {
                            path));
     }
     settleStatusLists(profile, document);
+    profile.checkout.isEnabled = document.contains("checkout");
     if (const toml::node* routes = document.at_path(routesSection).node()) {
         readRoutes(profile, *routes);
     }
@@ -255,6 +256,9 @@ void saveProfile(const Profile& profile) {
             text += fill("\n[%1]\n", section);
         }
         text += fill("%1 = %2\n", key.name(), tomlText(setting));
+    }
+    if (profile.checkout == CheckoutSettings{.isEnabled = true}) {
+        text += "\n[checkout]\n";
     }
     for (const RouteSettings& route : profile.gateway.routes) {
         text += fill("\n[[%1]]\n", routesSection);

@@ -65,6 +65,15 @@ private slots:
         QCOMPARE(QFileInfo(profile.path).permissions() & (QFile::ReadGroup | QFile::ReadOther), 0);
     }
 
+    void anEmptyCheckoutSectionCountsAndIsKept() {
+        QVERIFY(!loadProfile(written(shopSection)).checkout.isEnabled);
+        const QString path = written(shopSection + "[checkout]\n");
+        QVERIFY(loadProfile(path).checkout.isEnabled);
+        saveProfile(loadProfile(path));
+        recordInstalled(path);
+        QVERIFY(loadProfile(path).checkout.isEnabled);
+    }
+
     void anExplicitListTakesItsStatusesFromTheDefaults() {
         const Profile profile =
             loadProfile(written(shopSection + "[orders]\nopen = [\"pending\", \"failed\"]"));
