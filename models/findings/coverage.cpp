@@ -65,16 +65,17 @@ QStringList unsyncedIn(Session& session, Period period) {
     return sentences;
 }
 
-QStringList replicaLagIn(Session& session) {
-    const ServerState server = readServerState(session.shopConnection());
-    return server.isReplica && server.replicaLag.value_or(Duration::max()) > toleratedLag
-               ? QStringList("The shop's latest changes. " + replicaNote(session))
-               : QStringList();
+QStringList shopGapsIn(Session& session) {
+    QStringList sentences = session.shop().layout().gaps();
+    if (const QString why = session.shop().whyIncomplete(); !why.isEmpty()) {
+        sentences.append("Orders that the database may not show, and payments without an order. " + why);
+    }
+    return sentences;
 }
 
 QStringList notCheckedIn(Session& session, Period period) {
-    return unsyncedIn(session, period) + session.shop().layout().blindSpots() + unreadableOrders(session) +
-           replicaLagIn(session);
+    return unsyncedIn(session, period) + shopGapsIn(session) + session.shop().layout().notes() +
+           unreadableOrders(session);
 }
 
 std::optional<Failure> tryPaystack(QStringList& notChecked, const std::function<void()>& work) {
@@ -101,12 +102,7 @@ QString olderOrdersNote(Session& session, Period period) {
 }
 
 QString replicaNote(Session& session) {
-    const ServerState server = readServerState(session.shopConnection());
-    if (!server.isReplica) {
-        return {};
-    }
-    return server.replicaLag ? fill("The database is a replica, %1 behind.", durationText(*server.replicaLag))
-                             : "The database is a replica, and does not tell how far behind it is.";
+    return replicaNote(readServerState(session.shopConnection()));
 }
 
 } // namespace chargeonce

@@ -11,9 +11,9 @@ class Session;
 
 /// What the stored alerts cannot speak for within the period, in sentences.
 QStringList notCheckedIn(Session& session, Period period);
-/// Two parts of that: what is not copied from Paystack, and what a lagging replica may lack.
+/// Two parts of that: what is not copied from Paystack, and what the shop may not show.
 QStringList unsyncedIn(Session& session, Period period);
-QStringList replicaLagIn(Session& session);
+QStringList shopGapsIn(Session& session);
 /// An unreachable Paystack still leaves a check of what we have: that failure is listed and given back. Any
 /// other is thrown.
 std::optional<Failure> tryPaystack(QStringList& notChecked, const std::function<void()>& work);

@@ -17,8 +17,15 @@ std::vector<Order> CurrentOrders::ordersByReference(const std::vector<Reference>
     return orders;
 }
 
-std::vector<Order> CurrentOrders::ordersByStoredPayment(const std::vector<Reference>& /*references*/) {
-    return {};
+std::vector<Order> CurrentOrders::ordersByStoredPayment(const std::vector<Reference>& references) {
+    if (!m_mirror.isBuilt()) {
+        return m_shop.ordersByStoredPayment(references);
+    }
+    auto orders = filtered(ordersById(pluck(m_mirror.ordersByStoredPayment(references), &Order::id)),
+                           [&](const Order& order) { return contains(references, order.storedPayment); });
+    // The mirror is as old as the last scan, and the order in question is often newer.
+    append(orders, m_shop.recentOrdersByStoredPayment(references));
+    return distinct(std::move(orders), &Order::id);
 }
 
 std::vector<Order> CurrentOrders::ordersByEmail(const Email& email) {

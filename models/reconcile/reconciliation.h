@@ -95,7 +95,8 @@ struct Reconciliation {
     Period period;
     Moment madeAt;
     std::vector<ReviewSource> sources;
-    QStringList notChecked;                 ///< Sentences. Any of them stops a sign-off.
+    QStringList notChecked;                 ///< Gaps, in sentences. Any of them stops a sign-off.
+    QStringList notes;                      ///< What the shop, the file or the period simply does not have.
     std::optional<Failure> paystackFailure; ///< Paystack could not be read; it is in `notChecked` too.
     SettlementReview settlements;
 

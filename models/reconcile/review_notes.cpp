@@ -40,19 +40,12 @@ ReviewSource describeShop(Session& session, const Doubts& doubts, Reconciliation
     QStringList said{fill("Read %1 at %2.", counted(session.mirror().orderCount(), "order"),
                           localText(review.madeAt, review.zone)),
                      replicaNote(session)};
-    for (const QString& spot : session.shop().layout().blindSpots()) {
-        // A shop without these is still reconciled in full, so they must not stop a sign-off for ever.
-        if (spot.contains("orders.email")) {
-            said.append(spot);
-        } else if (!spot.contains("webhooks.table")) {
-            review.notChecked.append(spot);
-        }
-    }
+    said += session.shop().layout().notes().filter("orders.email");
     if (doubts.undatedOrders > 0) {
         said.append(fill("Shown in every period, for want of a readable date or a payment: %1.",
                          counted(doubts.undatedOrders, "fulfilled order")));
     }
-    review.notChecked += replicaLagIn(session);
+    review.notChecked += shopGapsIn(session);
     said.removeAll("");
     return {"Shop", said.join(' ')};
 }

@@ -18,7 +18,8 @@ struct Health {
     SourceHealth shop;
     SourceHealth paystack;
     SourceHealth rules;     ///< Read when everything from both sources has been judged.
-    QStringList notChecked; ///< Sentences.
+    QStringList notChecked; ///< Gaps, in sentences: each could hide a finding.
+    QStringList notes;      ///< What the shop simply does not have.
 
     bool isCurrent(Moment now) const {
         return shop.isFresh(now) && paystack.isFresh(now) && rules.isFresh(now);

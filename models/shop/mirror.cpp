@@ -10,7 +10,7 @@ namespace chargeonce {
 namespace {
 
 /// Raise it when the mirror's tables change: old files are then copied afresh.
-constexpr int layoutVersion = 2;
+constexpr int layoutVersion = 3;
 /// A first copy holds the write lock to its end.
 constexpr Duration lockTimeout = 30min;
 /// Up to this many matches are sorted; with more, walking the list from its top finds a page sooner.
@@ -29,8 +29,8 @@ QString signatureOf(const Profile& profile) {
                       orders.cancelled.join(',')};
     for (const MappedName& mapped :
          {orders.table, orders.id, orders.reference, orders.email, orders.amount, orders.currency,
-          orders.status, orders.createdAt, orders.paidAt, webhooks.table, webhooks.id, webhooks.eventId,
-          webhooks.eventType, webhooks.reference, webhooks.processedAt}) {
+          orders.status, orders.createdAt, orders.paidAt, orders.paymentData, webhooks.table, webhooks.id,
+          webhooks.eventId, webhooks.eventType, webhooks.reference, webhooks.processedAt}) {
         parts.append(mapped.name);
     }
     return parts.join('\n');
@@ -97,8 +97,8 @@ std::vector<Order> Mirror::ordersByReference(const std::vector<Reference>& refer
     return ordersWhere("reference IN ?", {references});
 }
 
-std::vector<Order> Mirror::ordersByStoredPayment(const std::vector<Reference>& /*references*/) {
-    return {};
+std::vector<Order> Mirror::ordersByStoredPayment(const std::vector<Reference>& references) {
+    return ordersWhere("stored_payment IN ? AND stored_payment <> ''", {references});
 }
 
 std::vector<Order> Mirror::ordersByEmail(const Email& email) {

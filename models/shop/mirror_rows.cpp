@@ -20,7 +20,8 @@ Values toMirrorRow(const Order& order) {
             static_cast<int>(order.state),
             order.createdAt,
             order.paidAt,
-            positionOf(order.createdAt ? order.createdAt : order.paidAt, order.id.text())};
+            positionOf(order.createdAt ? order.createdAt : order.paidAt, order.id.text()),
+            order.storedPayment};
 }
 
 Values toMirrorRow(const Marker& marker) {
@@ -37,7 +38,8 @@ Order readMirroredOrder(const Row& row) {
             .status = row.text(5),
             .state = static_cast<OrderState>(row.integer(6)),
             .createdAt = row.optionalMoment(7),
-            .paidAt = row.optionalMoment(8)};
+            .paidAt = row.optionalMoment(8),
+            .storedPayment = Reference(row.text(10))};
 }
 
 Marker readMirroredMarker(const Row& row) {

@@ -8,7 +8,7 @@ namespace chargeonce {
 /// How the mirror lays out its rows. `position` is what lists are sorted by: the row's time, or, for a row
 /// with none, a number below `earliestDatedPosition`.
 constexpr auto mirrorOrderColumns =
-    "id, reference, email, amount, currency, status, state, created_at, paid_at, position";
+    "id, reference, email, amount, currency, status, state, created_at, paid_at, position, stored_payment";
 constexpr auto mirrorMarkerColumns = "id, event_id, event_type, reference, processed_at, position";
 constexpr Moment earliestDatedPosition{Duration(100'000'000'000'000)};
 

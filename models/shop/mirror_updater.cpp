@@ -5,11 +5,14 @@
 namespace chargeonce {
 namespace {
 
+constexpr int rereadOrders = 1000;
+
 constexpr std::array tableDefinitions{
     std::pair{"notes", "name TEXT PRIMARY KEY, value TEXT"},
     std::pair{"orders",
               "id TEXT, reference TEXT, email TEXT, amount INTEGER, currency TEXT, status TEXT, "
-              "state INTEGER, created_at INTEGER, paid_at INTEGER, position INTEGER, digest INTEGER"},
+              "state INTEGER, created_at INTEGER, paid_at INTEGER, position INTEGER, stored_payment TEXT, "
+              "digest INTEGER"},
     std::pair{"markers", "id TEXT, event_id TEXT, event_type TEXT, reference TEXT, processed_at INTEGER, "
                          "position INTEGER, digest INTEGER"},
     std::pair{"rechecks", "entry INTEGER PRIMARY KEY AUTOINCREMENT, due_at INTEGER, kind INTEGER, name TEXT, "
@@ -20,6 +23,7 @@ constexpr std::array tableDefinitions{
 constexpr std::array indexDefinitions{
     "orders_id ON orders (id)",
     "orders_reference ON orders (reference)",
+    "orders_stored_payment ON orders (stored_payment) WHERE stored_payment <> ''",
     "orders_email ON orders (email)",
     "orders_position ON orders (position)",
     "orders_state ON orders (state, position)",
@@ -57,6 +61,10 @@ void MirrorUpdater::catchUp(const Progress& progress) {
     for (MirroredTable& table : m_tables) {
         table.compareAll(progress);
     }
+    // A payload that was replaced by one of the same size shows only when it is read.
+    if (m_shop.layout().orders().paymentData) {
+        refresh(pluck(m_mirror.orders({}, {.limit = rereadOrders}).rows, &Order::id), {});
+    }
 }
 
 void MirrorUpdater::build(const Progress& progress) {
@@ -85,6 +93,8 @@ void MirrorUpdater::build(const Progress& progress) {
 
 void MirrorUpdater::refresh(std::vector<OrderId> ids, const std::vector<Reference>& references) {
     append(ids, pluck(m_shop.ordersByReference(references), &Order::id));
+    append(ids, pluck(m_mirror.ordersByStoredPayment(references), &Order::id));
+    append(ids, pluck(m_shop.recentOrdersByStoredPayment(references), &Order::id));
     m_tables.front().refresh(toTexts(distinct(std::move(ids))));
 }
 

@@ -11,7 +11,7 @@ public:
 
     /// Reads both tables whole, building the mirror if there is none for this mapping.
     void catchUp(const Progress& progress);
-    /// Reads again the orders with these ids or references.
+    /// Reads again the orders with these ids or references, be they their own or in their `payment_data`.
     void refresh(std::vector<OrderId> ids, const std::vector<Reference>& references);
 
     /// The orders first, then the markers if the shop has them.

@@ -2,6 +2,7 @@
 
 #include "models/core/collections.h"
 #include "models/shop/mirror_rows.h"
+#include "models/shop/table_reader.h"
 
 #include <boost/unordered/unordered_flat_set.hpp>
 #define XXH_INLINE_ALL
@@ -16,13 +17,12 @@ constexpr int mostNewestRows = 50'000;
 constexpr int rowsPerProgress = 100'000;
 constexpr std::size_t mostChangedReferences = 300;
 
-std::int64_t digestOf(const Row& row) {
-    XXH64_hash_t digest = 0;
-    for (int column = 0, size = row.size(); column < size; ++column) {
-        const std::string_view cell = row.view(column);
-        digest = XXH3_64bits_withSeed(cell.data(), cell.size(), digest);
-    }
-    return static_cast<std::int64_t>(digest);
+/// For each key, the sum of the shop's digests less the mirror's. Nothing makes a marker table's key unique.
+using Balance = QHash<QString, std::uint64_t>;
+
+QStringList keysThatDiffer(Balance balance) {
+    balance.removeIf([](const auto& entry) { return entry.value() == 0; });
+    return balance.keys();
 }
 
 } // namespace
@@ -34,12 +34,15 @@ MirroredTable MirroredTable::orders(Shop& shop, Mirror& mirror) {
     return {shop,
             mirror,
             shop.layout().orders(),
-            {"orders", mirrorOrderColumns,
+            {"orders", mirrorOrderColumns, "stored_payment",
              [&shop](const Row& row) { return toMirrorRow(shop.layout().readOrder(row)); },
              [](const Row& row, Subjects& subjects) {
                  const Order order = readMirroredOrder(row);
                  subjects.orders.push_back(order.id);
                  subjects.references.push_back(order.reference);
+                 if (!order.storedPayment.isEmpty() && order.storedPayment != order.reference) {
+                     subjects.references.push_back(order.storedPayment);
+                 }
              }}};
 }
 
@@ -47,7 +50,7 @@ MirroredTable MirroredTable::markers(Shop& shop, Mirror& mirror) {
     return {shop,
             mirror,
             *shop.layout().markers(),
-            {"markers", mirrorMarkerColumns,
+            {"markers", mirrorMarkerColumns, nullptr,
              [&shop](const Row& row) { return toMirrorRow(shop.layout().readMarker(row)); },
              [](const Row& row, Subjects& subjects) {
                  const Marker marker = readMirroredMarker(row);
@@ -61,6 +64,15 @@ MirroredTable MirroredTable::markers(Shop& shop, Mirror& mirror) {
              }}};
 }
 
+std::int64_t MirroredTable::digestOf(const Row& row) const {
+    XXH64_hash_t digest = 0;
+    for (int column = 0; column < m_table.comparedCount; ++column) {
+        const std::string_view cell = row.view(column);
+        digest = XXH3_64bits_withSeed(cell.data(), cell.size(), digest);
+    }
+    return static_cast<std::int64_t>(digest);
+}
+
 void MirroredTable::insert(const std::vector<Values>& rows) {
     m_mirror.connection().insertRows(fill("INSERT INTO %1 (%2, digest)", m_kind.name, m_kind.columns), rows);
 }
@@ -68,7 +80,7 @@ void MirroredTable::insert(const std::vector<Values>& rows) {
 void MirroredTable::copyAll(const Progress& progress) {
     std::vector<Values> rows;
     std::int64_t count = 0;
-    m_shop.query(m_table.selection, {}, [&](const Row& row) {
+    readWholeTable(m_shop, m_table, m_table.cells, [&](const Row& row) {
         rows.push_back(m_kind.convert(row));
         rows.back().emplace_back(digestOf(row));
         if (++count % batchRows == 0) {
@@ -96,7 +108,7 @@ void MirroredTable::compareAll(const Progress& progress) {
         mirror.insertRows("INSERT OR IGNORE INTO suspects (id)", std::exchange(suspects, {}));
     };
     std::int64_t count = 0;
-    m_shop.query(m_table.selection, {}, [&](const Row& row) {
+    readWholeTable(m_shop, m_table, m_table.comparedCells, [&](const Row& row) {
         if (unseen.erase(digestOf(row)) == 0) {
             suspects.push_back({row.text(0)});
         }
@@ -129,48 +141,61 @@ void MirroredTable::compareAll(const Progress& progress) {
     }
 }
 
-std::vector<MirroredTable::ShopRow> MirroredTable::read(const QString& clause, const Values& values) {
-    return m_shop.rows(m_table.selection + ' ' + clause, values, [this](const Row& row) {
-        return ShopRow{row.text(0), digestOf(row), m_kind.convert(row)};
-    });
+MirroredTable::Comparison MirroredTable::compare(const QString& clause, const Values& values) {
+    Comparison comparison;
+    Balance balance;
+    m_shop.query(fill("SELECT %1 FROM %2 %3", m_table.comparedCells, m_table.quoted, clause), values,
+                 [&](const Row& row) {
+                     comparison.keys.append(row.text(0));
+                     balance[row.text(0)] += static_cast<std::uint64_t>(digestOf(row));
+                 });
+    m_mirror.connection().query(
+        fill("SELECT id, digest FROM %1 WHERE id IN ?", m_kind.name), {comparison.keys},
+        [&](const Row& row) { balance[row.text(0)] -= static_cast<std::uint64_t>(row.integer(1)); });
+    const QStringList changed = keysThatDiffer(std::move(balance));
+    refresh(changed);
+    comparison.changed = changed.size();
+    return comparison;
 }
 
 void MirroredTable::refresh(const QStringList& keys) {
     for (qsizetype start = 0; start < keys.size(); start += batchRows) {
         const QStringList batch = keys.mid(start, batchRows);
         const auto [condition, values] = m_table.key.isOneOf(batch);
-        apply(batch, read("WHERE " + condition, {values}));
+        apply(batch, m_shop.rows(m_table.selection + " WHERE " + condition, {values}, [this](const Row& row) {
+            return ShopRow{row.text(0), digestOf(row), m_kind.convert(row)};
+        }));
     }
 }
 
-qsizetype MirroredTable::apply(const std::vector<ShopRow>& rows) {
-    return apply(toTexts(pluck(rows, &ShopRow::key)), rows);
-}
-
-qsizetype MirroredTable::apply(const QStringList& keys, const std::vector<ShopRow>& rows) {
+void MirroredTable::apply(const QStringList& keys, const std::vector<ShopRow>& rows) {
     Connection& mirror = m_mirror.connection();
-    // Summed, because nothing makes a marker table's key unique.
-    QHash<QString, std::uint64_t> balance;
+    const bool hasUndigested = m_kind.undigested != nullptr;
+    Balance balance;
     for (const ShopRow& row : rows) {
-        balance[row.key] += static_cast<std::uint64_t>(row.digest);
+        balance[row.key] += static_cast<std::uint64_t>(row.digest) +
+                            qHash(hasUndigested ? std::get<QString>(row.cells.back().content()) : QString());
     }
-    mirror.query(fill("SELECT id, digest FROM %1 WHERE id IN ?", m_kind.name), {keys},
-                 [&](const Row& row) { balance[row.text(0)] -= static_cast<std::uint64_t>(row.integer(1)); });
-    balance.removeIf([](const auto& entry) { return entry.value() == 0; });
-    if (balance.isEmpty()) {
-        return 0;
+    mirror.query(fill("SELECT id, digest, %1 FROM %2 WHERE id IN ?", hasUndigested ? m_kind.undigested : "''",
+                      m_kind.name),
+                 {keys}, [&](const Row& row) {
+                     balance[row.text(0)] -= static_cast<std::uint64_t>(row.integer(1)) + qHash(row.text(2));
+                 });
+    const QStringList changedKeys = keysThatDiffer(std::move(balance));
+    if (changedKeys.isEmpty()) {
+        return;
     }
+    const QSet<QString> changed(changedKeys.begin(), changedKeys.end());
 
     Transaction transaction(mirror);
     Subjects subjects;
     const auto addSubjects = [&](const Row& row) { m_kind.addSubjects(row, subjects); };
-    const QStringList changedKeys = balance.keys();
     const std::int64_t removed =
         mirror.execute(fill("DELETE FROM %1 WHERE id IN ? RETURNING %2", m_kind.name, m_kind.columns),
                        {changedKeys}, addSubjects);
     std::vector<Values> added;
     for (const ShopRow& row : rows) {
-        if (balance.contains(row.key)) {
+        if (changed.contains(row.key)) {
             added.push_back(row.cells);
             added.back().emplace_back(row.digest);
         }
@@ -186,14 +211,12 @@ qsizetype MirroredTable::apply(const QStringList& keys, const std::vector<ShopRo
     append(m_changed, std::move(subjects.references));
     m_changed.resize(std::min(m_changed.size(), mostChangedReferences));
     m_hasChanged = true;
-    return changedKeys.size();
 }
 
 void MirroredTable::followNewestBy(const ShopColumn& column) {
     for (int limit = newestRows; limit <= mostNewestRows; limit *= 10) {
-        const auto rows =
-            read(fill("WHERE %1 IS NOT NULL ORDER BY %1 DESC LIMIT %2", column.quoted, limit), {});
-        if (apply(rows) < limit / 2) {
+        const QString newest = fill("WHERE %1 IS NOT NULL ORDER BY %1 DESC LIMIT %2", column.quoted, limit);
+        if (compare(newest, {}).changed < limit / 2) {
             return;
         }
     }
@@ -214,11 +237,10 @@ void MirroredTable::followChangeTimes() {
 
 void MirroredTable::sweepOn() {
     const QString order = fill("ORDER BY %1 DESC LIMIT %2", m_table.key.quoted, batchRows);
-    const auto rows =
-        m_sweptTo ? read(fill("WHERE %1 < ? %2", m_table.key.quoted, order), {m_table.key.stored(*m_sweptTo)})
-                  : read(order, {});
-    apply(rows);
-    m_sweptTo = std::ssize(rows) == batchRows ? std::optional(rows.back().key) : std::nullopt;
+    const Comparison swept = m_sweptTo ? compare(fill("WHERE %1 < ? %2", m_table.key.quoted, order),
+                                                 {m_table.key.stored(*m_sweptTo)})
+                                       : compare(order, {});
+    m_sweptTo = swept.keys.size() == batchRows ? std::optional(swept.keys.back()) : std::nullopt;
     // A round cannot see deletions, but they leave the mirror with more rows than the shop.
     if (!m_sweptTo && m_shop.integer("SELECT count(*) FROM " + m_table.quoted) <
                           m_mirror.note(m_kind.name).value_or("0").toLongLong()) {

@@ -32,6 +32,8 @@ private:
     struct Kind {
         const char* name;
         const char* columns;
+        /// The last of `columns` if the digest may not show a change in it, else null.
+        const char* undigested;
         std::function<Values(const Row&)> convert;
         /// Adds what a row of the mirror bears on.
         std::function<void(const Row&, Subjects&)> addSubjects;
@@ -41,12 +43,17 @@ private:
         std::int64_t digest = 0;
         Values cells;
     };
+    struct Comparison {
+        QStringList keys; ///< In the order that they were read.
+        qsizetype changed = 0;
+    };
 
     MirroredTable(Shop& shop, Mirror& mirror, const ShopTable& table, Kind kind);
-    std::vector<ShopRow> read(const QString& clause, const Values& values);
-    /// Makes the mirror's rows under `keys` equal to `rows`, and gives how many keys differed.
-    qsizetype apply(const QStringList& keys, const std::vector<ShopRow>& rows);
-    qsizetype apply(const std::vector<ShopRow>& rows);
+    std::int64_t digestOf(const Row& row) const;
+    /// Reads what is cheap of the rows, and refreshes those that differ.
+    Comparison compare(const QString& clause, const Values& values);
+    /// Makes the mirror's rows under `keys` equal to `rows`.
+    void apply(const QStringList& keys, const std::vector<ShopRow>& rows);
     void insert(const std::vector<Values>& rows);
     void followNewestBy(const ShopColumn& column);
 

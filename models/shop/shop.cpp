@@ -1,10 +1,46 @@
 #include "models/shop/shop.h"
 
 #include "models/core/collections.h"
+#include "models/shop/hidden_rows.h"
+#include "models/shop/table_reader.h"
+
+#include <QRegularExpression>
 
 #include <unordered_set>
 
 namespace chargeonce {
+namespace {
+
+/// A replica is always a little behind; up to this much counts as current.
+constexpr Duration toleratedLag = 2min;
+constexpr Duration whyIncompleteLifetime = 1s;
+constexpr int recentRows = 500;
+/// With more references than this, searching each payload for each of them costs more than sending it.
+constexpr std::size_t mostSearchedReferences = 20;
+
+/// The column that sorts orders by age.
+ShopColumn ageOf(const OrdersTable& table) {
+    return table.key.column.type == ColumnType::Integer ? table.key : table.createdAt.value_or(table.key);
+}
+
+/// The longest part of a reference that no JSON encoder escapes.
+QString plainPartOf(const Reference& reference) {
+    static const QRegularExpression mayBeEscaped("[^A-Za-z0-9_.-]");
+    return std::ranges::max(reference.text().split(mayBeEscaped), {}, &QString::size);
+}
+
+QString containsText(const ShopColumn& column) {
+    if (column.dialect != Dialect::Postgres) {
+        return fill("instr(%1, ?) > 0", column.dialect == Dialect::MySql
+                                            ? column.quoted
+                                            : fill("CAST(%1 AS TEXT)", column.quoted));
+    }
+    return fill(column.column.declaredType == u"bytea" ? "position(convert_to(?, 'UTF8') IN %1) > 0"
+                                                       : "strpos(%1::text, ?) > 0",
+                column.quoted);
+}
+
+} // namespace
 
 Shop::Shop(Connection& connection, const Profile& profile)
     : m_connection(connection), m_layout(connection, profile) {}
@@ -36,7 +72,22 @@ std::vector<Order> Shop::ordersByReference(const std::vector<Reference>& referen
 }
 
 QString Shop::whyIncomplete() {
-    return {};
+    return std::chrono::steady_clock::now() < m_whyIncompleteExpiresAt ? m_whyIncomplete : whyIncompleteNow();
+}
+
+QString Shop::whyIncompleteNow() {
+    QStringList sentences = whyRowsMayBeHidden(m_connection, m_layout.orders().quoted);
+    if (const auto& markers = m_layout.markers()) {
+        sentences += whyRowsMayBeHidden(m_connection, markers->quoted);
+        sentences.removeDuplicates();
+    }
+    const ServerState server = readServerState(m_connection);
+    if (server.isReplica && server.replicaLag.value_or(Duration::max()) > toleratedLag) {
+        sentences.append(replicaNote(server) + " Point shop.url at the primary.");
+    }
+    m_whyIncomplete = sentences.join(' ');
+    m_whyIncompleteExpiresAt = std::chrono::steady_clock::now() + whyIncompleteLifetime;
+    return m_whyIncomplete;
 }
 
 std::vector<Order> Shop::lockOrders(const std::vector<OrderId>& ids, IfLocked ifLocked) {
@@ -48,8 +99,47 @@ std::vector<Order> Shop::lockOrders(const std::vector<OrderId>& ids, IfLocked if
         fill(" ORDER BY %1%2", key.quoted, m_connection.dialect() == Dialect::Sqlite ? "" : lock));
 }
 
-std::vector<Order> Shop::ordersByStoredPayment(const std::vector<Reference>& /*references*/) {
-    return {};
+std::vector<Order> Shop::ordersByStoredPayment(const std::vector<Reference>& references) {
+    return storingOneOf(references, "1 = 1", {});
+}
+
+std::vector<Order> Shop::recentOrdersByStoredPayment(const std::vector<Reference>& references) {
+    const OrdersTable& table = m_layout.orders();
+    if (!table.paymentData || references.empty()) {
+        return {};
+    }
+    QStringList ids;
+    m_connection.query(fill("SELECT %1 FROM %2 WHERE %3 IS NOT NULL ORDER BY %3 DESC LIMIT %4",
+                            table.key.readable(), table.quoted, ageOf(table).quoted, recentRows),
+                       {}, [&](const Row& row) { ids.append(row.text(0)); });
+    auto [isRecent, keys] = table.key.isOneOf(ids);
+    return storingOneOf(references, isRecent, {std::move(keys)});
+}
+
+std::vector<Order> Shop::storingOneOf(const std::vector<Reference>& references, const QString& condition,
+                                      Values values) {
+    const OrdersTable& table = m_layout.orders();
+    std::unordered_set<Reference> wanted(references.begin(), references.end());
+    wanted.erase(Reference());
+    if (!table.paymentData || wanted.empty()) {
+        return {};
+    }
+    // A database fails on a cell that is not JSON, so it only narrows the rows down, and we parse them.
+    QString mayHoldOne = table.paymentData->quoted + " IS NOT NULL";
+    if (wanted.size() <= mostSearchedReferences) {
+        mayHoldOne = QStringList(std::ssize(wanted), containsText(*table.paymentData)).join(" OR ");
+        append(values,
+               pluck(wanted, [](const Reference& reference) { return Value(plainPartOf(reference)); }));
+    }
+    std::vector<Order> orders;
+    const auto keepIfWanted = [&](const Row& row) {
+        if (Order order = m_layout.readOrder(row); wanted.contains(order.storedPayment)) {
+            orders.push_back(std::move(order));
+        }
+    };
+    readWholeTable(m_connection, table, table.cells, keepIfWanted, fill("%1 AND (%2)", condition, mayHoldOne),
+                   values);
+    return orders;
 }
 
 std::vector<Order> Shop::ordersByEmail(const Email& email) {
@@ -101,10 +191,9 @@ std::vector<Order> Shop::recentOrders(int limit, std::optional<OrderState> state
         condition += " AND " + hasStatus;
         values.push_back(std::move(statuses));
     }
-    const ShopColumn age =
-        table.key.column.type == ColumnType::Integer ? table.key : table.createdAt.value_or(table.key);
-    return ordersWhere(fill("%1 AND %2 IS NOT NULL ORDER BY %2 DESC LIMIT %3", condition, age.quoted, limit),
-                       values);
+    return ordersWhere(
+        fill("%1 AND %2 IS NOT NULL ORDER BY %2 DESC LIMIT %3", condition, ageOf(table).quoted, limit),
+        values);
 }
 
 } // namespace chargeonce

@@ -24,12 +24,16 @@ public:
 
     /// Those past the given id, which the primary key finds at once. Only for integer ids.
     std::vector<Order> newerOrdersByEmail(const Email& email, const OrderId& after);
+    /// Looks only among the newest few hundred orders, at a cost that does not grow with the table.
+    std::vector<Order> recentOrdersByStoredPayment(const std::vector<Reference>& references);
     /// The newest orders; unless told otherwise, only those that have a reference.
     std::vector<Order> recentOrders(int limit, std::optional<OrderState> state = std::nullopt,
                                     bool needsReference = true);
     /// Why the shop may have orders, or changes to them, that this connection does not show, in whole
-    /// sentences. Empty if it shows them all.
+    /// sentences. Empty if it shows them all. The answer is up to a second old.
     QString whyIncomplete();
+    /// The same, asked afresh.
+    QString whyIncompleteNow();
 
     /// Locks the orders, in id order, until the caller's transaction ends, and gives them as they are then.
     /// With `Skip`, those that are locked elsewhere are left out.
@@ -37,6 +41,8 @@ public:
 
 private:
     std::vector<Order> ordersWhere(const QString& condition, const Values& values);
+    std::vector<Order> storingOneOf(const std::vector<Reference>& references, const QString& condition,
+                                    Values values);
     std::vector<Order> ordersByEmailAnd(const QString& condition, const Email& email);
     template <class Id>
     std::vector<Order> ordersWith(const ShopColumn& column, Id Order::* member, const std::vector<Id>& wanted,
@@ -44,6 +50,8 @@ private:
 
     Connection& m_connection;
     ShopLayout m_layout;
+    QString m_whyIncomplete;
+    std::chrono::steady_clock::time_point m_whyIncompleteExpiresAt;
 };
 
 } // namespace chargeonce

@@ -1,6 +1,7 @@
 #include "models/shop/shop_layout.h"
 
 #include "models/core/collections.h"
+#include "models/shop/payment_data.h"
 
 #include <QUuid>
 
@@ -34,10 +35,17 @@ public:
         return isAbsent ? std::nullopt : std::optional(required(key, mapped));
     }
 
-    QString selection(const std::vector<OptionalColumn>& columns) const {
-        const auto cells =
-            pluck(columns, [](const OptionalColumn& column) { return column ? column->readable() : "NULL"; });
-        return fill("SELECT %1 FROM %2", toTexts(cells).join(", "), m_table.quotedName);
+    /// `changeSigns` stand in for `largeCell` when rows are compared.
+    void select(ShopTable& table, const std::vector<OptionalColumn>& columns,
+                const QStringList& changeSigns = {}, const OptionalColumn& largeCell = {}) const {
+        const auto readable = [](const OptionalColumn& column) {
+            return column ? column->readable() : "NULL";
+        };
+        const QStringList compared = toTexts(pluck(columns, readable)) + changeSigns;
+        table.comparedCells = compared.join(", ");
+        table.comparedCount = static_cast<int>(compared.size());
+        table.cells = table.comparedCells + (largeCell ? ", " + largeCell->quoted : "");
+        table.selection = fill("SELECT %1 FROM %2", table.cells, m_table.quotedName);
     }
 
 private:
@@ -60,6 +68,24 @@ Resolver resolverFor(Connection& connection, const char* section, const QString&
              tables.isEmpty() ? ", and grant SELECT on it" : " to one of: " + tables.join(", ")));
 }
 
+/// What shows that `payment_data` has changed, without its kilobytes being unpacked or sent.
+QStringList paymentChangeSigns(const OrdersTable& orders) {
+    if (!orders.paymentData) {
+        return {};
+    }
+    const ShopColumn& data = *orders.paymentData;
+    if (data.dialect == Dialect::Sqlite) {
+        return {data.quoted};
+    }
+    if (data.dialect == Dialect::MySql && data.column.type != ColumnType::Json) {
+        return {fill("CRC32(%1)", data.quoted)};
+    }
+    // Another payment's data may have the same size. Naming the cell keeps ORDER BY on the column itself.
+    return {
+        fill(data.dialect == Dialect::MySql ? "JSON_STORAGE_SIZE(%1)" : "pg_column_size(%1)", data.quoted),
+        orders.updatedAt ? orders.updatedAt->quoted + " AS payment_changed_at" : "NULL"};
+}
+
 OrdersTable resolveOrders(Connection& connection, const OrdersMapping& mapping) {
     const Resolver resolver = resolverFor(connection, "orders", mapping.table.name);
     OrdersTable orders;
@@ -74,8 +100,10 @@ OrdersTable resolveOrders(Connection& connection, const OrdersMapping& mapping) 
     orders.updatedAt = resolver.optional("updated_at", mapping.updatedAt);
     orders.paidAt = resolver.optional("paid_at", mapping.paidAt);
     orders.paymentData = resolver.optional("payment_data", mapping.paymentData);
-    orders.selection = resolver.selection({orders.key, orders.reference, orders.status, orders.email,
-                                           orders.amount, orders.currency, orders.createdAt, orders.paidAt});
+    resolver.select(orders,
+                    {orders.key, orders.reference, orders.status, orders.email, orders.amount,
+                     orders.currency, orders.createdAt, orders.paidAt},
+                    paymentChangeSigns(orders), orders.paymentData);
     orders.changedAt = orders.updatedAt || orders.key.column.type == ColumnType::Integer ? orders.updatedAt
                                                                                          : orders.createdAt;
     return orders;
@@ -101,7 +129,7 @@ std::optional<MarkersTable> resolveMarkers(Connection& connection, const Webhook
     markers.key = resolver.optional("id", mapping.id).value_or(fallbackKey);
     const std::vector<OptionalColumn> mapped{markers.eventId, markers.eventType, markers.reference,
                                              markers.processedAt};
-    markers.selection = resolver.selection({markers.key, mapped[0], mapped[1], mapped[2], mapped[3]});
+    resolver.select(markers, {markers.key, mapped[0], mapped[1], mapped[2], mapped[3]});
     markers.changedAt = markers.key.column.type == ColumnType::Integer ? std::nullopt : markers.processedAt;
     const auto mappedNames =
         pluck(mapped, [](const OptionalColumn& column) { return column ? column->column.name : QString(); });
@@ -109,20 +137,6 @@ std::optional<MarkersTable> resolveMarkers(Connection& connection, const Webhook
         return column.needsValue && !contains(mappedNames, column.name);
     });
     return markers;
-}
-
-/// Row-level security hides rows without an error, unless a policy lets this login read them all.
-bool mayHideRows(Connection& connection, const ShopTable& table) {
-    return connection.dialect() == Dialect::Postgres &&
-           connection.integer(
-               "SELECT 1 FROM to_regclass(?::text) AS relation WHERE row_security_active(relation::oid) AND "
-               "NOT coalesce((SELECT "
-               "bool_or(polpermissive AND pg_get_expr(polqual, polrelid) = 'true') AND "
-               "bool_and(polpermissive) "
-               "FROM pg_policy WHERE polrelid = relation AND polcmd IN ('r', '*') AND EXISTS (SELECT 1 FROM "
-               "unnest(polroles) AS role "
-               "WHERE CASE WHEN role = 0 THEN true ELSE pg_has_role(role, 'usage') END)), false)",
-               {table.quoted});
 }
 
 /// PostgreSQL refuses a whole list for one number that the column's type cannot hold.
@@ -187,12 +201,6 @@ Value ShopColumn::stored(const QString& text) const {
 ShopLayout::ShopLayout(Connection& connection, const Profile& profile)
     : m_mapping(profile.orders), m_orders(resolveOrders(connection, profile.orders)),
       m_markers(resolveMarkers(connection, profile.webhooks)) {
-    if (mayHideRows(connection, m_orders)) {
-        m_partlyHiddenTables.append(m_orders.quoted);
-    }
-    if (m_markers && mayHideRows(connection, *m_markers)) {
-        m_partlyHiddenTables.append(m_markers->quoted);
-    }
     for (const OrderState state : {OrderState::Cancelled, OrderState::Open, OrderState::Fulfilled}) {
         for (const QString& status : statusesOf(state)) {
             m_states.insert(status, state);
@@ -228,6 +236,9 @@ Order ShopLayout::readOrder(const Row& row) const {
             {"1", "true"}, {"t", "true"}, {"0", "false"}, {"f", "false"}};
         order.status = flags.value(order.status, order.status);
     }
+    if (m_orders.paymentData) {
+        order.storedPayment = referenceInPaymentData(row.blob(m_orders.comparedCount));
+    }
     order.state = m_states.value(order.status, OrderState::Unknown);
     const auto minor = parseMinorUnits(row.view(4), m_mapping.amountUnit.value_or(AmountUnit::Minor));
     const auto currency = row.view(5).empty() ? m_mapping.defaultCurrency : Currency::parse(row.view(5));
@@ -245,18 +256,16 @@ Marker ShopLayout::readMarker(const Row& row) const {
             .processedAt = parseMoment(row.view(4), m_mapping.storedTimezone)};
 }
 
-QStringList ShopLayout::blindSpots() const {
+QStringList ShopLayout::gaps() const {
+    if (m_orders.amount) {
+        return {};
+    }
+    return {"Duplicate charges, wrong amounts, reused payments and paid orders left open: the orders have "
+            "no amount column. Set orders.amount in the profile."};
+}
+
+QStringList ShopLayout::notes() const {
     QStringList spots;
-    for (const QString& table : m_partlyHiddenTables) {
-        spots.append(fill("Rows of %1 that row-level security hides from this login. Give it a policy FOR "
-                          "SELECT USING (true).",
-                          table));
-    }
-    if (!m_orders.amount) {
-        spots.append(
-            "Duplicate charges, wrong amounts, reused payments and paid orders left open: the orders have "
-            "no amount column. Set orders.amount in the profile.");
-    }
     if (!m_orders.email) {
         spots.append(
             "Whose order a charge is: the orders have no e-mail column, so a charge that only names an "

@@ -27,7 +27,11 @@ using OptionalColumn = std::optional<ShopColumn>;
 struct ShopTable {
     QString quoted;
     ShopColumn key;
-    QString selection;        ///< "SELECT ... FROM table".
+    QString cells;     ///< All that a record is read from.
+    QString selection; ///< "SELECT cells FROM table".
+    /// The first `comparedCount` of `cells`, which are cheap to read and tell whether a row has changed.
+    QString comparedCells;
+    int comparedCount = 0;
     OptionalColumn changedAt; ///< Shows new or changed rows where the key does not.
 };
 
@@ -56,15 +60,17 @@ public:
     Marker readMarker(const Row& row) const;
 
     const QStringList& statusesOf(OrderState state) const;
-    /// What cannot be checked for want of a table or column, in sentences.
-    QStringList blindSpots() const;
+    /// What cannot be checked for want of a table or column, in sentences. A gap could hide a finding, and a
+    /// note cannot.
+    QStringList gaps() const;
+    QStringList notes() const;
+    QStringList blindSpots() const { return gaps() + notes(); }
 
 private:
     OrdersMapping m_mapping;
     OrdersTable m_orders;
     std::optional<MarkersTable> m_markers;
     QHash<QString, OrderState> m_states;
-    QStringList m_partlyHiddenTables;
 };
 
 } // namespace chargeonce

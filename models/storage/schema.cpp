@@ -1,7 +1,5 @@
 #include "models/storage/schema.h"
 
-#include "models/core/platform.h"
-
 #include <QRegularExpression>
 
 namespace chargeonce {
@@ -117,31 +115,6 @@ QString columnsStatement(Dialect dialect) {
            "WHERE hidden <> 1 ORDER BY cid";
 }
 
-ServerState readPostgresState(Connection& connection) {
-    // A replica that is connected and has applied all it received is not behind, however old its last change.
-    return connection
-        .rows("SELECT current_user, pg_is_in_recovery(), CASE WHEN NOT pg_is_in_recovery() THEN NULL "
-              "WHEN pg_last_wal_receive_lsn() = pg_last_wal_replay_lsn() "
-              "AND EXISTS (SELECT 1 FROM pg_stat_wal_receiver) THEN 0 "
-              "ELSE (extract(epoch FROM now() - pg_last_xact_replay_timestamp()) * 1000000)::bigint END",
-              {},
-              [](const Row& row) {
-                  return ServerState{row.text(0), row.integer(1) != 0,
-                                     row.isNull(2) ? std::nullopt : std::optional(Duration(row.integer(2)))};
-              })
-        .at(0);
-}
-
-/// MySQL tells its lag only to logins with a replication privilege.
-ServerState readMySqlState(Connection& connection) {
-    return connection
-        .rows("SELECT CURRENT_USER(), @@global.read_only", {},
-              [](const Row& row) {
-                  return ServerState{row.text(0), row.view(1) != "0" && row.view(1) != "OFF"};
-              })
-        .at(0);
-}
-
 } // namespace
 
 const Column* Table::column(const QString& name) const {
@@ -179,15 +152,6 @@ std::optional<Table> describeTable(Connection& connection, const QString& name) 
                                      return Column{row.text(0), typeOf(row.text(2)), row.text(1),
                                                    row.integer(3) != 0};
                                  })};
-}
-
-ServerState readServerState(Connection& connection) {
-    if (connection.dialect() == Dialect::Sqlite) {
-        connection.integer("PRAGMA schema_version");
-        return {.login = osUserName()};
-    }
-    return connection.dialect() == Dialect::Postgres ? readPostgresState(connection)
-                                                     : readMySqlState(connection);
 }
 
 } // namespace chargeonce

@@ -33,5 +33,7 @@ struct ServerState {
 };
 
 ServerState readServerState(Connection& connection);
+/// A sentence about the replica's lag; empty on a primary.
+QString replicaNote(const ServerState& server);
 
 } // namespace chargeonce
