@@ -79,6 +79,20 @@ std::vector<const Charge*> ChargeLedger::withReturns() const {
     return found;
 }
 
+QString ChargeLedger::merchantNoteOf(RefundId id) const {
+    const auto found = m_merchantNotes.find(id);
+    return found == m_merchantNotes.end() ? QString() : found->second;
+}
+
+QString ChargeLedger::addCheckoutLink(const QString& accessCode, const Reference& reference) {
+    return m_byCheckoutLink.emplace("https://checkout.example/" + accessCode, reference).first->first;
+}
+
+const Charge* ChargeLedger::findByCheckoutLink(const QString& url) const {
+    const auto found = m_byCheckoutLink.find(url);
+    return found == m_byCheckoutLink.end() ? nullptr : find(found->second);
+}
+
 std::optional<Email> ChargeLedger::customerWithId(const QByteArray& id) const {
     const auto found = m_customers.find(id);
     return found == m_customers.end() ? std::nullopt : std::optional(found->second);

@@ -27,6 +27,13 @@ public:
     std::optional<Email> customerWithId(const QByteArray& id) const;
     Charges chargesOf(const Email& customer) const;
 
+    void setMerchantNote(RefundId id, const QString& note) { m_merchantNotes[id] = note; }
+    QString merchantNoteOf(RefundId id) const;
+
+    /// Gives the checkout link's URL.
+    QString addCheckoutLink(const QString& accessCode, const Reference& reference);
+    const Charge* findByCheckoutLink(const QString& url) const;
+
     PayoutBook& payouts() { return m_payouts; }
 
 private:
@@ -39,6 +46,8 @@ private:
     std::unordered_map<TransactionId, Position> m_byId;
     std::map<QByteArray, Email> m_customers;
     std::unordered_multimap<Email, Reference> m_byCustomer;
+    std::map<RefundId, QString> m_merchantNotes;
+    std::map<QString, Reference> m_byCheckoutLink;
     std::uint64_t m_lastId = 5'000'000'000; // Past 32 bits, as Paystack's are.
 };
 

@@ -268,7 +268,7 @@ void Customers::giveUp(const Purchase& purchase) {
 
 void Customers::refund(Purchase& purchase, Charge charge, std::int64_t amountMinor) {
     purchase.now += m_dice.between(5h, 48h);
-    charge.status = amountMinor == charge.amount.minor ? "reversed" : "reversal-pending";
+    charge.status = "reversed";
     charge.refunds.push_back({.amountMinor = amountMinor, .status = "processed", .createdAt = purchase.now});
     m_paystack.put(std::move(charge));
 }

@@ -30,8 +30,10 @@ std::vector<Settlement> PayoutBook::settle(const ChargeLedger& ledger, Moment cu
             if (isNew) {
                 settlement.processed = settlement.fees = settlement.deductions = none;
             }
-            settlement.processed = settlement.processed + charge.amount;
-            settlement.fees.minor += charge.feesMinor.value_or(0);
+            // What a split payment gave to others is in their payouts.
+            const std::int64_t fees = charge.feesMinor.value_or(0);
+            settlement.processed.minor += charge.shareMinor ? *charge.shareMinor + fees : charge.amount.minor;
+            settlement.fees.minor += fees;
             place->second.charges.push_back(charge.id);
         }
     }

@@ -132,10 +132,9 @@ ServerResponse listTransactions(const ListQuery& query, const ChargeLedger& ledg
                    {{"next", next}, {"previous", "null"}, {"perPage", QByteArray::number(query.perPage())}});
 }
 
-template <class Return>
+template <class Return, class Write>
 ServerResponse listReturns(const ListQuery& query, const ChargeLedger& ledger, const QString& message,
-                           std::vector<Return> Charge::* member,
-                           QByteArray (*write)(const Return&, const Charge&)) {
+                           std::vector<Return> Charge::* member, const Write& write) {
     std::vector<Return> found;
     for (const Charge* charge : ledger.withReturns()) {
         std::ranges::copy_if(charge->*member, std::back_inserter(found), [&](const Return& item) {
@@ -168,7 +167,7 @@ ServerResponse listSettledCharges(const ListQuery& query, ChargeLedger& ledger, 
 
 ServerResponse showTransaction(const Charge* charge, const QString& message, int statusIfUnknown) {
     return charge
-               ? success(message, json::transaction(*charge))
+               ? success(message, json::transaction(*charge, json::Shown::Alone))
                : paystackError(statusIfUnknown, "Transaction reference not found.", "transaction_not_found");
 }
 
@@ -207,7 +206,7 @@ ServerResponse initialize(const QByteArray& body, ChargeLedger& ledger, bool isL
                 .isLive = isLive});
     return success(
         "Authorization URL created",
-        json::object({{"authorization_url", json::string("https://checkout.example/" + accessCode)},
+        json::object({{"authorization_url", json::string(ledger.addCheckoutLink(accessCode, reference))},
                       {"access_code", json::string(accessCode)},
                       {"reference", json::string(reference.text())}}));
 }
@@ -223,10 +222,13 @@ ServerResponse route(const ServerRequest& request, ChargeLedger& ledger, const A
         return listTransactions(query, ledger);
     }
     if (whole == "GET /refund") {
-        return listReturns(query, ledger, "Refunds retrieved", &Charge::refunds, json::refund);
+        return listReturns(query, ledger, "Refunds retrieved", &Charge::refunds,
+                           [&](const Refund& refund, const Charge& charge) {
+                               return json::refund(refund, charge, ledger.merchantNoteOf(refund.id));
+                           });
     }
     if (whole == "POST /refund") {
-        const auto queued = queueRefund(request.body, ledger);
+        const auto queued = queueRefund(request.body, ledger, settings.ignoresRefundReferences);
         return queued ? success("Refund has been queued for processing", *queued) : queued.error();
     }
     if (whole == "GET /dispute") {
@@ -240,6 +242,11 @@ ServerResponse route(const ServerRequest& request, ChargeLedger& ledger, const A
     }
     if (whole == "POST /transaction/initialize") {
         return initialize(request.body, ledger, settings.isLive);
+    }
+    if (whole == "GET /integration/payment_session_timeout") {
+        return success(
+            "Payment session timeout retrieved",
+            json::object({{"payment_session_timeout", toText(settings.linkLifetime.count()).toLatin1()}}));
     }
     if (parent == "GET /transaction/verify") {
         return showTransaction(ledger.find(Reference(name)), "Verification successful", 400);

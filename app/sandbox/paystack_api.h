@@ -13,6 +13,8 @@ ServerResponse paystackError(int status, const QString& message, const QString& 
 struct ApiSettings {
     bool isLive = false;
     int pageCap = 1000; ///< The most rows in a page, whatever `perPage` asks for.
+    bool ignoresRefundReferences = false;
+    std::chrono::seconds linkLifetime{}; ///< Zero for checkout links that never expire.
 };
 
 /// The endpoints of the simulated Paystack, for a request whose key has been accepted.

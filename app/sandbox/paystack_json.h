@@ -15,9 +15,12 @@ QByteArray string(const QString& text);
 
 QByteArray customerId(const Email& email);
 QByteArray customer(const Email& email, const QString& name);
-QByteArray transaction(const Charge& charge);
+/// Paystack shows a plan and a split in one way in a list, another when asked for one transaction, and a
+/// third in an event.
+enum class Shown { InList, Alone, InEvent };
+QByteArray transaction(const Charge& charge, Shown shown = Shown::InList);
 QByteArray settlement(const Settlement& settlement);
-QByteArray refund(const Refund& refund, const Charge& charge);
+QByteArray refund(const Refund& refund, const Charge& charge, const QString& merchantNote = {});
 QByteArray dispute(const Dispute& dispute, const Charge& charge);
 /// The body of the webhook that announces a payment.
 QByteArray chargeSuccessEvent(const Charge& charge);

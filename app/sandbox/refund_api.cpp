@@ -20,13 +20,14 @@ QString statusAfterRefunds(const Charge& charge) {
     if (charge.returned().minor == 0) {
         return "success";
     }
-    const bool isOver = std::ranges::none_of(charge.refunds, &Refund::isUnfinished);
-    return isOver && charge.held().minor == 0 ? "reversed" : "reversal-pending";
+    // Even a partial refund ends in "reversed".
+    return std::ranges::any_of(charge.refunds, &Refund::isUnfinished) ? "reversal-pending" : "reversed";
 }
 
 } // namespace
 
-tl::expected<QByteArray, ServerResponse> queueRefund(const QByteArray& body, ChargeLedger& ledger) {
+tl::expected<QByteArray, ServerResponse> queueRefund(const QByteArray& body, ChargeLedger& ledger,
+                                                     bool ignoresReference) {
     const auto refuse = [](int status, const char* message, const char* code) {
         return tl::unexpected(paystackError(status, message, code));
     };
@@ -36,7 +37,7 @@ tl::expected<QByteArray, ServerResponse> queueRefund(const QByteArray& body, Cha
     if (found == nullptr || !found->tookMoney()) {
         return refuse(400, "Transaction not found", "transaction_not_found");
     }
-    const QString reference = memberOf(body, "reference");
+    const QString reference = ignoresReference ? QByteArray() : memberOf(body, "reference");
     if (!reference.isEmpty()) {
         if (!QRegularExpression("\\A[A-Za-z0-9_-]{8,64}\\z").match(reference).hasMatch()) {
             return refuse(400, "Invalid refund reference", "invalid_params");
@@ -58,9 +59,11 @@ tl::expected<QByteArray, ServerResponse> queueRefund(const QByteArray& body, Cha
     charge.refunds.push_back(
         {.amountMinor = amount, .status = "pending", .reference = reference, .createdAt = currentTime()});
     const Charge& stored = ledger.put(std::move(charge));
+    const QString note = memberOf(body, "merchant_note");
+    ledger.setMerchantNote(stored.refunds.back().id, note);
     // Here, unlike in a list, the transaction is an object.
     const QByteArray member = R"("transaction":)";
-    return paystack_json::refund(stored.refunds.back(), stored)
+    return paystack_json::refund(stored.refunds.back(), stored, note)
         .replace(member + toText(stored.id).toLatin1(), member + paystack_json::transaction(stored));
 }
 

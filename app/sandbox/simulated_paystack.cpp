@@ -55,6 +55,26 @@ void SimulatedPaystack::advanceRefunds(const QString& status, Moment madeBy) {
     moveRefundsOn(m_ledger, status, madeBy);
 }
 
+void SimulatedPaystack::setIgnoresRefundReferences(bool ignores) {
+    const std::scoped_lock lock(m_mutex);
+    m_api.ignoresRefundReferences = ignores;
+}
+
+void SimulatedPaystack::setLinkLifetime(std::chrono::seconds lifetime) {
+    const std::scoped_lock lock(m_mutex);
+    m_api.linkLifetime = lifetime;
+}
+
+std::optional<Charge> SimulatedPaystack::openLink(const QString& url) const {
+    const std::scoped_lock lock(m_mutex);
+    const Charge* charge = m_ledger.findByCheckoutLink(url);
+    if (charge == nullptr || charge->tookMoney() ||
+        (m_api.linkLifetime > 0s && charge->createdAt + m_api.linkLifetime <= currentTime())) {
+        return std::nullopt;
+    }
+    return *charge;
+}
+
 void SimulatedPaystack::dropReplies(int posts) {
     const std::scoped_lock lock(m_mutex);
     m_repliesToDrop = posts;

@@ -42,6 +42,12 @@ public:
 
     /// Moves each pending or processing refund that was made by `madeBy` to the status.
     void advanceRefunds(const QString& status, Moment madeBy = Moment::max());
+    /// While set, a refund's `reference` is dropped, so the same refund can be made twice.
+    void setIgnoresRefundReferences(bool ignores);
+    /// A checkout link stops working this long after its charge was created. Zero, the default, is never.
+    void setLinkLifetime(std::chrono::seconds lifetime);
+    /// The charge that a customer could pay at the link. Empty if the link is unknown, paid or expired.
+    std::optional<Charge> openLink(const QString& url) const;
     /// The next `posts` POSTs take effect, and their connections are closed without an answer.
     void dropReplies(int posts);
 

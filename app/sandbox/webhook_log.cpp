@@ -2,8 +2,10 @@
 
 #include "app/sandbox/paystack_api.h"
 #include "app/sandbox/paystack_json.h"
+#include "models/core/failure.h"
 #include "models/paystack/reply_parser.h"
-#include "models/replay/signed_post.h"
+#include "models/paystack/webhook_event.h"
+#include "models/paystack/webhook_signature.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -28,6 +30,7 @@ json::Members summaryOf(const SentWebhook& event) {
     return {{"_id", json::string(event.id.text())},
             {"category", json::string(event.isPayment() ? "transactions" : event.name.section('.', 0, 0))},
             {"event_name", json::string(event.name)},
+            {"webhook_url_code", event.endpoint.isEmpty() ? "null" : json::string(event.endpoint)},
             {"category_row_id", toText(event.row).toLatin1()},
             {"status", json::string(event.status)},
             {"response_code", event.httpStatus > 0 ? QByteArray::number(event.httpStatus) : "null"},
@@ -42,9 +45,15 @@ ServerResponse reply(int status, const QString& message, json::Members members) 
 
 } // namespace
 
-void WebhookLog::setUrl(const QUrl& url) {
+void WebhookLog::setUrl(const QUrl& url, const QString& endpoint) {
     const std::scoped_lock lock(m_mutex);
-    m_url = url;
+    m_urls[endpoint] = url;
+}
+
+void WebhookLog::setSigningSecret(const Secret& secret, Signatures sent) {
+    const std::scoped_lock lock(m_mutex);
+    m_signingSecret = secret;
+    m_signatures = sent;
 }
 
 void WebhookLog::setAccess(Access access) {
@@ -53,10 +62,11 @@ void WebhookLog::setAccess(Access access) {
 }
 
 PaystackEventId WebhookLog::record(const QByteArray& payload, Moment at, int httpStatus,
-                                   const QByteArray& reply) {
+                                   const QByteArray& reply, const QString& endpoint) {
     SentWebhook event{.name = memberOf(payload, "event"),
                       .row = TransactionId{memberOf(memberOf(payload, "data"), "id").toULongLong()},
                       .createdAt = std::chrono::floor<std::chrono::milliseconds>(at),
+                      .endpoint = endpoint,
                       .payload = payload};
     noteTry(event, httpStatus, reply);
     const std::scoped_lock lock(m_mutex);
@@ -91,7 +101,7 @@ ServerResponse WebhookLog::answer(const ServerRequest& request) {
         return paystackError(404, "Webhook event not found", "not_found");
     }
     json::Members members = summaryOf(*event);
-    members.insert(members.end(), {{"webhook_url", json::string(m_url.toString())},
+    members.insert(members.end(), {{"webhook_url", json::string(m_urls[event->endpoint].toString())},
                                    {"event_payload", event->payload},
                                    {"merchant_response_body", json::string(event->reply)}});
     return reply(200, "Webhook Retrieved", {{"data", json::object(members)}});
@@ -142,7 +152,7 @@ ServerResponse WebhookLog::resend(const QByteArray& body) {
     for (const QJsonValue id : ids) {
         bool isNumber = false;
         const std::size_t position = id.toString().toULongLong(&isNumber, 16);
-        if (isNumber && position < m_events.size() && !m_url.isEmpty()) {
+        if (isNumber && position < m_events.size() && !m_urls[m_events[position].endpoint].isEmpty()) {
             m_queue.push_back(position);
         } else {
             failed.append(json::string(id.toString()));
@@ -158,6 +168,18 @@ ServerResponse WebhookLog::resend(const QByteArray& body) {
                                          {"failed_ids", json::array(failed)}})}});
 }
 
+HttpRequest WebhookLog::requestFor(const SentWebhook& event) {
+    HttpRequest request{m_urls[event.endpoint], {"Content-Type: application/json"}, event.payload};
+    if (m_signatures != Signatures::TimedOnly) {
+        request.headers.append(signatureHeader + (": " + webhookSignature(m_key, event.payload)));
+    }
+    if (m_signatures != Signatures::OlderOnly && !m_signingSecret.isEmpty()) {
+        request.headers.append(timedSignatureHeader +
+                               (": " + timedWebhookSignature(m_signingSecret, event.payload, currentTime())));
+    }
+    return request;
+}
+
 void WebhookLog::deliver(const std::stop_token& stop) {
     Cancellation cancellation;
     cancellation.follow(stop);
@@ -166,7 +188,7 @@ void WebhookLog::deliver(const std::stop_token& stop) {
     while (m_hasWork.wait(lock, stop, [this] { return !m_queue.empty(); }) && !stop.stop_requested()) {
         const std::size_t position = m_queue.front();
         m_queue.pop_front();
-        const HttpRequest request = signedPost(m_url, m_events[position].payload, {.paystackKey = m_key});
+        const HttpRequest request = requestFor(m_events[position]);
         lock.unlock();
         const HttpResponse response = attempt([&] { return client.send(request); }).value_or(HttpResponse());
         lock.lock();

@@ -16,15 +16,18 @@ class WebhookLog {
 public:
     explicit WebhookLog(Secret key) : m_key(std::move(key)) {}
 
-    /// Where resent events go.
-    void setUrl(const QUrl& url);
+    /// Where an endpoint's events go. An account can have several, each with a code such as "WHK_1".
+    void setUrl(const QUrl& url, const QString& endpoint = {});
+    enum class Signatures { Both, OlderOnly, TimedOnly };
+    /// Without a signing secret, an event has only the older header.
+    void setSigningSecret(const Secret& secret, Signatures sent = Signatures::Both);
     enum class Access { Full, NoResend, None };
     /// What is not allowed is answered with 403.
     void setAccess(Access access);
 
     /// Records an event that was sent once, and what the merchant answered; zero stands for no answer.
-    PaystackEventId record(const QByteArray& payload, Moment at, int httpStatus,
-                           const QByteArray& reply = {});
+    PaystackEventId record(const QByteArray& payload, Moment at, int httpStatus, const QByteArray& reply = {},
+                           const QString& endpoint = {});
 
     static bool serves(const ServerRequest& request);
     ServerResponse answer(const ServerRequest& request);
@@ -32,11 +35,14 @@ public:
 private:
     ServerResponse list(const std::map<QString, QString>& parameters) const;
     ServerResponse resend(const QByteArray& body);
+    HttpRequest requestFor(const SentWebhook& event);
     void deliver(const std::stop_token& stop);
 
     const Secret m_key;
     mutable std::mutex m_mutex;
-    QUrl m_url;
+    std::map<QString, QUrl> m_urls; ///< By endpoint.
+    Secret m_signingSecret;
+    Signatures m_signatures = Signatures::Both;
     Access m_access = Access::Full;
     std::vector<SentWebhook> m_events; ///< An event's id is its position, in hexadecimal.
     std::deque<std::size_t> m_queue;

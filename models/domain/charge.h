@@ -65,7 +65,7 @@ struct Charge {
     bool hasInvoiceAction = false; ///< Paystack puts `invoice_action` in a renewal's metadata.
     bool isPlanHourly = false;
     bool isOffline = false;                 ///< Paid at a POS or a virtual terminal.
-    std::optional<std::int64_t> shareMinor; ///< What the merchant gets of a split payment.
+    std::optional<std::int64_t> shareMinor; ///< The merchant's part of a split payment, after fees.
     std::vector<Refund> refunds;
     std::vector<Dispute> disputes;
 

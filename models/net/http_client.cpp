@@ -112,7 +112,9 @@ HttpResponse HttpClient::send(const HttpRequest& request) {
     long sentBytes = 0;
     curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(transfer, CURLINFO_REQUEST_SIZE, &sentBytes);
-    if (result == CURLE_OK) {
+    response.isCutShort = request.mayBeCutShort && !response.body.isEmpty() &&
+                          (result == CURLE_WRITE_ERROR || result == CURLE_OPERATION_TIMEDOUT);
+    if (result == CURLE_OK || response.isCutShort) {
         response.status = static_cast<int>(status);
         return response;
     }

@@ -18,12 +18,15 @@ struct HttpRequest {
     Duration deadline = 30s;        ///< For the whole exchange.
     /// Only for a POST with a stable idempotency key: if that connection dies, it is sent again.
     bool reusesConnection = false;
+    /// An answer that is too long to hold, or to arrive by the deadline, is cut short instead of failing.
+    bool mayBeCutShort = false;
 };
 
 struct HttpResponse {
     int status = 0;
     std::map<QByteArray, QByteArray> headers; ///< Names in lower case.
     QByteArray body;
+    bool isCutShort = false;
 
     QByteArray header(const QByteArray& name) const;
 };

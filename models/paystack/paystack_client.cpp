@@ -3,7 +3,8 @@
 #include "models/core/collections.h"
 #include "models/core/failure.h"
 #include "models/paystack/answer_reading.h"
-#include "models/paystack/reply_parser.h"
+#include "models/paystack/list_position.h"
+#include "models/paystack/refund_note.h"
 #include "models/profile/credentials.h"
 
 #include <QJsonDocument>
@@ -12,8 +13,8 @@
 namespace chargeonce {
 namespace {
 
-constexpr int largePageSize = 500;
 constexpr int safePageSize = 50;
+constexpr int pageShrinkFactor = 5;
 constexpr int triesPerRead = 3;
 constexpr int refusalsPerRead = 10;
 constexpr Duration retryPause = 200ms;
@@ -27,6 +28,13 @@ QString encoded(const QString& text) {
                                           : QString(QUrl::toPercentEncoding(text));
 }
 
+/// Paystack may ignore a list's filter.
+template <class Return>
+std::vector<Return> onlyOf(TransactionId transaction, std::vector<Return> records) {
+    std::erase_if(records, [transaction](const Return& record) { return record.transaction != transaction; });
+    return records;
+}
+
 [[noreturn]] void failOnRateLimit(Duration wait) {
     throw Failure(FailureKind::Unreachable,
                   fill("Paystack's rate limit is used up. Try again in %1.", durationText(wait)));
@@ -37,7 +45,7 @@ QString encoded(const QString& text) {
 PaystackClient::PaystackClient(PaystackSettings settings, Secret key, std::shared_ptr<Pacer> pacer,
                                Priority priority, const Cancellation& cancellation)
     : m_settings(std::move(settings)), m_key(std::move(key)), m_pacer(std::move(pacer)), m_priority(priority),
-      m_cancellation(cancellation), m_http(cancellation), m_pageSize(largePageSize) {
+      m_cancellation(cancellation), m_http(cancellation), m_mostRows(ListPosition::mostRows) {
     requireKeyOfMode(m_key, m_settings.mode);
 }
 
@@ -55,14 +63,16 @@ HttpRequest PaystackClient::requestFor(const QString& target) const {
             .headers = {"Authorization: Bearer " + m_key.reveal(), "Accept: application/json"}};
 }
 
-HttpResponse PaystackClient::get(Endpoint endpoint, const QString& path, const Query& query) {
+HttpResponse PaystackClient::get(Endpoint endpoint, const QString& path, const Query& query,
+                                 bool mayBeCutShort) {
     QStringList pairs;
     for (const auto& [name, value] : query) {
         if (!value.isEmpty()) {
             pairs.append(name + '=' + encoded(value));
         }
     }
-    const HttpRequest request = requestFor(path + (pairs.isEmpty() ? "" : '?' + pairs.join('&')));
+    HttpRequest request = requestFor(path + (pairs.isEmpty() ? "" : '?' + pairs.join('&')));
+    request.mayBeCutShort = mayBeCutShort;
     int tries = 0;
     for (int refusals = 0;;) {
         awaitTurn(endpoint);
@@ -108,14 +118,24 @@ void PaystackClient::reject(const HttpResponse& response) const {
     failOn(response, m_key);
 }
 
-HttpResponse PaystackClient::getPage(const QString& path, Query query) {
-    query.emplace_back("perPage", toText(m_pageSize));
-    HttpResponse response = get(Endpoint::General, path, query);
-    if (response.status == 400 && m_pageSize != safePageSize) {
+HttpResponse PaystackClient::getPage(const QString& path, const Query& query, ListPosition& position) {
+    const auto ask = [&](int rows) {
+        position = rows == position.rows ? position : position.withRows(rows);
+        Query paged = query;
+        append(paged, position.page > 0 ? Query{{"page", toText(position.page)}}
+                                        : Query{{"use_cursor", "true"}, {"next", position.cursor}});
+        paged.emplace_back("perPage", toText(rows));
+        return get(Endpoint::General, path, paged, rows > 1);
+    };
+    HttpResponse response = ask(std::min(position.rows, m_mostRows));
+    if (response.status == 400 && position.rows > safePageSize) {
         // Paystack does not say how large a page may be.
-        query.back().second = toText(safePageSize);
-        response = get(Endpoint::General, path, query);
-        m_pageSize = response.status == 200 ? safePageSize : m_pageSize;
+        response = ask(safePageSize);
+        m_mostRows = response.status == 200 ? safePageSize : m_mostRows;
+    }
+    while (response.isCutShort) {
+        // Metadata has no limit, so a page can be too long to hold or to arrive in time.
+        response = ask(std::max(position.rows / pageShrinkFactor, 1));
     }
     if ((response.status == 403 || response.status == 404) && path.startsWith("/settlement")) {
         throw Failure(FailureKind::Refused, fill("Paystack answered HTTP %1 when asked for settlements. If "
@@ -133,21 +153,10 @@ HttpResponse PaystackClient::getPage(const QString& path, Query query) {
 
 template <class Parse, class OnPage>
 void PaystackClient::forEachPage(const QString& path, const Query& query, Parse parse, const OnPage& onPage) {
-    decltype(parse({}).records) previous;
-    for (std::int64_t page = 1;; ++page) {
-        Query paged = query;
-        paged.emplace_back("page", toText(page));
-        auto reply = parse(getPage(path, paged).body);
-        const bool repeats =
-            !reply.records.empty() && !previous.empty() && reply.records.back() == previous.back();
-        if (reply.records.empty() || (repeats && !reply.paging.pageCount)) {
-            return;
-        }
+    for (std::optional position = ListPosition{.page = 1}; position;) {
+        const auto reply = parse(getPage(path, query, *position).body);
+        position = position->next(reply.paging);
         onPage(reply.records);
-        if (reply.paging.pageCount && page >= *reply.paging.pageCount) {
-            return;
-        }
-        previous = std::move(reply.records);
     }
 }
 
@@ -155,7 +164,7 @@ template <class Parse>
 auto PaystackClient::listAll(const QString& path, const Query& query, Parse parse) {
     decltype(parse({}).records) records;
     forEachPage(path, query, parse, [&](const auto& page) { append(records, page); });
-    return records;
+    return distinct(std::move(records), [](const auto& record) { return record.id; });
 }
 
 void PaystackClient::requireOwnMode(const Charge& charge) const {
@@ -182,7 +191,7 @@ std::optional<VerifiedCharge> PaystackClient::getCharge(Endpoint endpoint, const
         }
         failOn(response, m_key);
     }
-    const QByteArray json = memberOf(response.body, "data");
+    const QByteArray json = parseData(response.body);
     VerifiedCharge found{parseCharge(json), json};
     requireOwnMode(found.charge);
     return found;
@@ -209,33 +218,25 @@ std::optional<QString> PaystackClient::customerId(const Email& email) {
     if (response.status != 200) {
         failOn(response, m_key);
     }
-    const QString id = memberOf(memberOf(response.body, "data"), "id");
+    const QString id = memberOf(parseData(response.body), "id");
     return id.isEmpty() ? std::nullopt : std::optional(id);
 }
 
 ChargePage PaystackClient::listCharges(const ChargeQuery& query, const QString& cursor) {
-    // A list that comes numbered although we asked for cursors is followed by number.
-    static const QString numbered = "page ";
-    const bool isNumbered = cursor.startsWith(numbered);
+    ListPosition position = ListPosition::fromText(cursor);
     const Moment askedAt = currentTime();
-    const HttpResponse response =
-        getPage("/transaction", {{"use_cursor", isNumbered ? "" : "true"},
-                                 {isNumbered ? "page" : "next", cursor.mid(isNumbered ? numbered.size() : 0)},
-                                 {"from", query.created ? isoText(query.created->from) : ""},
-                                 {"to", query.created ? isoText(query.created->to) : ""},
-                                 {"status", query.status},
-                                 {"customer", query.customerId}});
+    const HttpResponse response = getPage("/transaction",
+                                          {{"from", query.created ? isoText(query.created->from) : ""},
+                                           {"to", query.created ? isoText(query.created->to) : ""},
+                                           {"status", query.status},
+                                           {"customer", query.customerId}},
+                                          position);
     auto [charges, paging] = parseChargeList(response.body);
     for (const Charge& charge : charges) {
         requireOwnMode(charge);
     }
-    if (paging.nextCursor.isEmpty() && paging.page && paging.page < paging.pageCount) {
-        paging.nextCursor = numbered + toText(*paging.page + 1);
-    }
-    if (!cursor.isEmpty() && paging.nextCursor == cursor) {
-        throw Failure(FailureKind::Unreachable, "Paystack sent the same page twice. Try again shortly.");
-    }
-    return {std::move(charges), paging.nextCursor, serverTimeOf(response, askedAt)};
+    const auto next = position.next(paging);
+    return {std::move(charges), next ? next->toText() : QString(), serverTimeOf(response, askedAt)};
 }
 
 std::vector<Refund> PaystackClient::listRefunds(Moment since) {
@@ -248,9 +249,7 @@ std::vector<Dispute> PaystackClient::listDisputes(Moment since) {
 
 std::vector<Settlement> PaystackClient::listSettlements(Moment since) {
     // A subaccount's payouts go to someone else's bank.
-    return distinct(
-        listAll("/settlement", {{"from", isoText(since)}, {"subaccount", "none"}}, parseSettlementList),
-        &Settlement::id);
+    return listAll("/settlement", {{"from", isoText(since)}, {"subaccount", "none"}}, parseSettlementList);
 }
 
 void PaystackClient::readSettledCharges(SettlementId id,
@@ -266,12 +265,8 @@ void PaystackClient::readSettledCharges(SettlementId id,
 
 void PaystackClient::addReturns(Charge& charge) {
     const Query query{{"transaction", toText(charge.id)}};
-    const auto ownOnly = [&charge](auto records) {
-        std::erase_if(records, [&charge](const auto& record) { return record.transaction != charge.id; });
-        return distinct(std::move(records), [](const auto& record) { return record.id; });
-    };
-    charge.refunds = ownOnly(listAll("/refund", query, parseRefundList));
-    charge.disputes = ownOnly(listAll("/dispute", query, parseDisputeList));
+    charge.refunds = onlyOf(charge.id, listAll("/refund", query, parseRefundList));
+    charge.disputes = onlyOf(charge.id, listAll("/dispute", query, parseDisputeList));
 }
 
 std::optional<CheckoutLink> PaystackClient::initialize(const CheckoutRequest& checkout) {
@@ -301,7 +296,7 @@ std::optional<CheckoutLink> PaystackClient::initialize(const CheckoutRequest& ch
         failOn(response, m_key);
     }
     const auto link = attempt([&] {
-        const QByteArray data = memberOf(response.body, "data");
+        const QByteArray data = parseData(response.body);
         return CheckoutLink{memberOf(data, "authorization_url"), memberOf(data, "access_code")};
     });
     if (response.status != 200 || !link || !link->url.startsWith("http")) {
@@ -316,10 +311,11 @@ bool PaystackClient::createRefund(const RefundRequest& refund) {
     const QJsonObject fields{{"transaction", toText(refund.transaction)},
                              {"amount", qint64{refund.amount.minor}},
                              {"currency", refund.amount.currency.code()},
-                             {"reference", refund.reference}};
+                             {"reference", refund.reference},
+                             {"merchant_note", refundNote(refund.reference)}};
     const HttpResponse response = postOnce("/refund", QJsonDocument(fields).toJson(QJsonDocument::Compact));
     if (response.status / 100 != 4) {
-        const auto id = attempt([&] { return memberOf(memberOf(response.body, "data"), "id"); });
+        const auto id = attempt([&] { return memberOf(parseData(response.body), "id"); });
         if (response.status / 100 != 2 || !id || id->isEmpty()) {
             throw Failure(FailureKind::OutcomeUnknown,
                           fill("Paystack answered HTTP %1 with no refund.", response.status));
@@ -340,7 +336,8 @@ bool PaystackClient::createRefund(const RefundRequest& refund) {
 }
 
 std::optional<Refund> PaystackClient::findRefund(TransactionId transaction, const QString& reference) {
-    const auto refunds = listAll("/refund", {{"transaction", toText(transaction)}}, parseRefundList);
+    const auto refunds =
+        onlyOf(transaction, listAll("/refund", {{"transaction", toText(transaction)}}, parseRefundList));
     const auto found = std::ranges::find(refunds, reference, &Refund::reference);
     return found == refunds.end() ? std::nullopt : std::optional(*found);
 }

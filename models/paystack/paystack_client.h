@@ -8,6 +8,8 @@
 
 namespace chargeonce {
 
+struct ListPosition;
+
 struct VerifiedCharge {
     Charge charge;   ///< Without its refunds and disputes.
     QByteArray json; ///< Paystack's `data` object as it came. Pass it through `masked` to show or store it.
@@ -41,7 +43,7 @@ struct CheckoutLink {
 struct RefundRequest {
     TransactionId transaction{};
     Money amount;
-    QString reference; ///< Paystack takes each one once, unless it ignores the field.
+    QString reference; ///< Paystack may ignore it and refund twice, but `findRefund` finds it either way.
 };
 
 constexpr Duration initializeDeadline = 15s;
@@ -68,7 +70,7 @@ public:
     void addReturns(Charge& charge);
     /// These two throw a `Refused` failure if the account or the key may not read settlements.
     std::vector<Settlement> listSettlements(Moment since);
-    /// Hands over the payout's transactions a page at a time.
+    /// Hands over the payout's transactions a page at a time. One may come twice.
     void readSettledCharges(SettlementId id, const std::function<void(const std::vector<Charge>&)>& onPage);
 
     /// Sent at most once, and never kept waiting for the rate limit. Empty if Paystack already has the
@@ -87,10 +89,12 @@ public:
 
 private:
     HttpRequest requestFor(const QString& target) const;
-    HttpResponse get(Endpoint endpoint, const QString& path, const Query& query = {});
+    HttpResponse get(Endpoint endpoint, const QString& path, const Query& query = {},
+                     bool mayBeCutShort = false);
     void awaitTurn(Endpoint endpoint);
     std::optional<VerifiedCharge> getCharge(Endpoint endpoint, const QString& path);
-    HttpResponse getPage(const QString& path, Query query);
+    /// Moves `position` to smaller pages if it must.
+    HttpResponse getPage(const QString& path, const Query& query, ListPosition& position);
     template <class Parse, class OnPage>
     void forEachPage(const QString& path, const Query& query, Parse parse, const OnPage& onPage);
     template <class Parse>
@@ -103,7 +107,7 @@ private:
     Priority m_priority;
     const Cancellation& m_cancellation;
     HttpClient m_http;
-    int m_pageSize;
+    int m_mostRows; ///< The largest page that Paystack is thought to allow.
 };
 
 } // namespace chargeonce

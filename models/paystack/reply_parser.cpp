@@ -1,6 +1,7 @@
 #include "models/paystack/reply_parser.h"
 
 #include "models/core/failure.h"
+#include "models/paystack/refund_note.h"
 
 #include <simdjson.h>
 
@@ -58,6 +59,17 @@ std::string_view scalar(json::value value) {
     return value.type() == json_type::string && value.get_string().get(text) == simdjson::SUCCESS ? text : "";
 }
 
+/// `forEachMember` for an object that may have come as JSON inside a string. Other text has no members.
+template <class Visit>
+void forEachEmbeddedMember(json::value value, const Visit& visit) {
+    if (value.type() != json_type::string) {
+        forEachMember(value, visit);
+    } else if (const std::string_view nested = scalar(value); nested.find('{') != std::string_view::npos) {
+        std::ignore = attempt(
+            [&] { readDocument(nested, [&](json::value inner) { forEachEmbeddedMember(inner, visit); }); });
+    }
+}
+
 QString text(json::value value) {
     return toText(scalar(value)).remove(QChar::Null);
 }
@@ -109,25 +121,21 @@ QString orderIdInCustomField(json::value field) {
     return isOrderId ? id : QString();
 }
 
-QString orderIdInMetadata(json::value metadata) {
-    if (metadata.type() == json_type::string) {
-        const std::string_view nested = scalar(metadata);
-        return nested.find('{') == std::string_view::npos
-                   ? QString()
-                   : attempt([&] { return readDocument(nested, orderIdInMetadata); }).value_or(QString());
-    }
+void readMetadata(json::value metadata, Charge& charge) {
     QString direct;
     QString custom;
-    forEachMember(metadata, [&](auto name, json::value member) {
+    forEachEmbeddedMember(metadata, [&](auto name, json::value member) {
         if (namesOrderId(name) && direct.isEmpty()) {
             direct = text(member);
+        } else if (name == "invoice_action") {
+            charge.hasInvoiceAction = !scalar(member).empty();
         } else if (name == "custom_fields" && member.type() == json_type::array) {
             for (const json::value field : member.get_array()) {
                 custom = custom.isEmpty() ? orderIdInCustomField(field) : custom;
             }
         }
     });
-    return (direct.isEmpty() ? custom : direct).trimmed();
+    charge.metadataOrderId = OrderId((direct.isEmpty() ? custom : direct).trimmed());
 }
 
 void readCustomer(json::value customer, Charge& charge) {
@@ -157,14 +165,36 @@ void readAuthorization(json::value authorization, Charge& charge) {
     });
 }
 
-bool isPlan(json::value plan) {
-    if (plan.type() == json_type::object) {
-        bool hasMembers = false;
-        forEachMember(plan, [&](auto /*name*/, auto /*member*/) { hasMembers = true; });
-        return hasMembers;
-    }
+/// A plan comes as its code or as an object, and verify gives both.
+void readPlan(json::value plan, Charge& charge) {
     const std::string_view code = scalar(plan);
-    return !code.empty() && code != "0";
+    charge.hasPlan = charge.hasPlan || (!code.empty() && code != "0");
+    forEachMember(plan, [&](auto name, auto member) {
+        charge.hasPlan = charge.hasPlan || member.type() != json_type::null;
+        charge.isPlanHourly = charge.isPlanHourly || (name == "interval" && scalar(member) == "hourly");
+    });
+}
+
+void readShares(json::value shares, Charge& charge) {
+    forEachEmbeddedMember(shares, [&](auto name, auto member) {
+        if (name == "integration" && !charge.shareMinor) {
+            charge.shareMinor = parseMinorUnits(scalar(member), AmountUnit::Minor);
+        }
+    });
+}
+
+void readSplit(json::value split, Charge& charge) {
+    forEachEmbeddedMember(split, [&](auto name, auto member) {
+        if (name == "shares") {
+            readShares(member, charge);
+        }
+    });
+}
+
+void readSource(json::value source, Charge& charge) {
+    forEachMember(source, [&](auto name, auto member) {
+        charge.isOffline = charge.isOffline || (name == "type" && scalar(member) == "offline");
+    });
 }
 
 Charge readCharge(json::value object) {
@@ -198,9 +228,15 @@ Charge readCharge(json::value object) {
         } else if (name == "gateway_response") {
             charge.gatewayResponse = text(member);
         } else if (name == "metadata") {
-            charge.metadataOrderId = OrderId(orderIdInMetadata(member));
-        } else if (name == "plan") {
-            charge.hasPlan = isPlan(member);
+            readMetadata(member, charge);
+        } else if (name == "plan" || name == "plan_object") {
+            readPlan(member, charge);
+        } else if (name == "split") {
+            readSplit(member, charge);
+        } else if (name == "fees_split") {
+            readShares(member, charge);
+        } else if (name == "source") {
+            readSource(member, charge);
         } else if (name == "customer") {
             readCustomer(member, charge);
         } else if (name == "authorization") {
@@ -218,6 +254,7 @@ Charge readCharge(json::value object) {
 
 Refund readRefund(json::value object) {
     Refund refund;
+    QString noted;
     std::optional<RefundId> id;
     std::optional<TransactionId> transaction;
     std::optional<std::int64_t> amount;
@@ -235,10 +272,13 @@ Refund readRefund(json::value object) {
             refund.status = text(member);
         } else if (name == "reference") {
             refund.reference = text(member);
+        } else if (name == "merchant_note") {
+            noted = referenceInRefundNote(text(member));
         } else if (name == "created_at" || name == "createdAt") {
             readMoment(member, createdAt);
         }
     });
+    refund.reference = noted.isEmpty() ? refund.reference : noted;
     refund.id = required(id, "a refund has no id");
     refund.transaction = required(transaction, "a refund names no transaction");
     refund.amountMinor = required(amount, "a refund has no whole amount");
@@ -299,9 +339,12 @@ Settlement readSettlement(json::value object) {
             amounts[name] = parseMinorUnits(scalar(member), AmountUnit::Minor);
         }
     });
+    settlement.hasTotals = amounts["total_processed"] && amounts["total_fees"] && amounts["total_amount"];
+    if (!settlement.hasTotals) {
+        amounts.clear();
+    }
     const auto money = [&](std::optional<std::int64_t> minor) {
-        return Money{required(minor, "a settlement lacks an amount"),
-                     required(currency, "a settlement has no currency")};
+        return Money{minor.value_or(0), required(currency, "a settlement has no currency")};
     };
     settlement.id = required(id, "a settlement has no id");
     settlement.settledAt = required(settledAt ? settledAt : createdAt, "a settlement has no date");
@@ -320,6 +363,7 @@ Paging readPaging(json::value meta) {
     forEachMember(meta, [&](auto name, auto member) {
         if (name == "next") {
             const QString cursor = text(member);
+            paging.hasCursor = true;
             paging.nextCursor = cursor == u"null" ? QString() : cursor;
         } else if (name == "page") {
             paging.page = wholeNumber(member);
@@ -330,13 +374,24 @@ Paging readPaging(json::value meta) {
     return paging;
 }
 
+/// An HTTP 200 can carry `"status": false`, and its `data` then says nothing.
+void requireSuccess(json::value status) {
+    if (status.type() == json_type::boolean ? !status.get_bool().value() : scalar(status) != "true") {
+        throw Failure(
+            FailureKind::Unreachable,
+            "Paystack reported a failure instead of the data that was asked for. Try again shortly.");
+    }
+}
+
 template <class Record>
 ListReply<Record> parseList(const QByteArray& body, Record (*read)(json::value)) {
     return readDocument(viewOf(body), [read](json::value root) {
         ListReply<Record> reply;
         bool hasData = false;
         forEachMember(root, [&](auto name, json::value member) {
-            if (name == "data") {
+            if (name == "status") {
+                requireSuccess(member);
+            } else if (name == "data") {
                 hasData = true;
                 for (const json::value record : member.get_array()) {
                     reply.records.push_back(read(record));
@@ -374,6 +429,20 @@ ListReply<QByteArray> parseObjectList(const QByteArray& body) {
 
 ListReply<Settlement> parseSettlementList(const QByteArray& body) {
     return parseList(body, readSettlement);
+}
+
+QByteArray parseData(const QByteArray& body) {
+    return readDocument(viewOf(body), [](json::value root) {
+        std::optional<std::string_view> data;
+        forEachMember(root, [&](auto name, json::value member) {
+            if (name == "status") {
+                requireSuccess(member);
+            } else if (name == "data") {
+                data = member.get_object().value().raw_json().value();
+            }
+        });
+        return QByteArrayView(required(data, "it holds no data")).toByteArray();
+    });
 }
 
 Charge parseCharge(const QByteArray& object) {

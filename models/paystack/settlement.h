@@ -21,6 +21,7 @@ struct Settlement {
     Money paidOut;
     Moment settledAt;
     bool isLive = false;
+    bool hasTotals = true; ///< False while Paystack is still computing it; the amounts are then zero.
 
     bool isPaid() const { return status == u"success"; }
     bool hasFailed() const { return status == u"failed"; }

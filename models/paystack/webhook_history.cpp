@@ -2,7 +2,7 @@
 
 #include "models/core/collections.h"
 #include "models/core/failure.h"
-#include "models/paystack/reply_parser.h"
+#include "models/paystack/list_position.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -32,6 +32,7 @@ SentWebhook parseSentWebhook(const QByteArray& object) {
                       .httpStatus = memberOf(object, "response_code").toInt(),
                       .tries = memberOf(object, "trial_count").toInt(),
                       .createdAt = createdAt.value_or(Moment()),
+                      .endpoint = memberOf(object, "webhook_url_code"),
                       .url = memberOf(object, "webhook_url"),
                       .payload = memberOf(object, "event_payload"),
                       .reply = memberOf(object, "merchant_response_body")};
@@ -47,7 +48,7 @@ std::vector<SentWebhook> parseSentWebhookList(const QByteArray& body) {
 }
 
 std::vector<PaystackEventId> parseResendRefusals(const QByteArray& body) {
-    const QJsonArray ids = QJsonDocument::fromJson(memberOf(body, "data"))["failed_ids"].toArray();
+    const QJsonArray ids = QJsonDocument::fromJson(parseData(body))["failed_ids"].toArray();
     return pluck(ids, [](const QJsonValue& id) { return PaystackEventId(id.toString()); });
 }
 
@@ -65,14 +66,14 @@ void WebhookHistory::requireSuccess(const HttpResponse& response) const {
 HistoryExtract WebhookHistory::list(const HistoryQuery& query, std::size_t limit) {
     HistoryExtract extract;
     QString pageSize = largePage;
-    QString cursor;
+    std::optional position = ListPosition();
     const auto readPage = [&] {
         return m_client.read(eventsPath, {{"event_type", query.name},
                                           {"status", query.status},
                                           {"from", query.created ? isoText(query.created->from) : ""},
                                           {"to", query.created ? isoText(query.created->to) : ""},
                                           {"limit", pageSize},
-                                          {"next", cursor}});
+                                          {"next", position->cursor}});
     };
     do {
         HttpResponse response = readPage();
@@ -82,11 +83,9 @@ HistoryExtract WebhookHistory::list(const HistoryQuery& query, std::size_t limit
         requireSuccess(response);
         const auto page = parseObjectList(response.body);
         append(extract.events, pluck(page.records, parseSentWebhook));
-        extract.isComplete = page.paging.nextCursor.isEmpty() || page.records.empty();
-        if (std::exchange(cursor, page.paging.nextCursor) == page.paging.nextCursor) {
-            break;
-        }
-    } while (!extract.isComplete && extract.events.size() < limit);
+        position = position->next({.nextCursor = page.paging.nextCursor, .hasCursor = page.paging.hasCursor});
+        extract.isComplete = !position;
+    } while (position && extract.events.size() < limit);
     // What a person chose must hold even if Paystack ignores a filter.
     std::erase_if(extract.events, [&](const SentWebhook& event) {
         return (!query.name.isEmpty() && event.name != query.name) ||
@@ -102,7 +101,7 @@ std::optional<SentWebhook> WebhookHistory::readOne(const QString& path, const Pa
         return std::nullopt;
     }
     requireSuccess(response);
-    return parseSentWebhook(memberOf(response.body, "data"));
+    return parseSentWebhook(parseData(response.body));
 }
 
 std::optional<SentWebhook> WebhookHistory::fetch(const PaystackEventId& id) {

@@ -18,6 +18,7 @@ struct SentWebhook {
     int httpStatus = 0;  ///< Zero if no answer came.
     int tries = 0;
     Moment createdAt;
+    QString endpoint; ///< The code of the account's webhook URL that it went to. May be empty.
     // A list leaves these out.
     QString url;
     QByteArray payload;

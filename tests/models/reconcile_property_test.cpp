@@ -40,7 +40,7 @@ Evidence tradeAroundMidnight(unsigned seed) {
     for (Charge& charge : trade.charges) {
         charge.createdAt += shift;
         charge.amount.currency = random.below(12) == 0 ? dollar : charge.amount.currency;
-        charge.hasPlan = random.below(15) == 0;
+        charge.hasInvoiceAction = random.below(15) == 0;
         if (!charge.tookMoney()) {
             continue;
         }

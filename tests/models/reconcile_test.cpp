@@ -32,7 +32,7 @@ private slots:
         shop.put(makeOrder(12, "", {.age = at(12h)}));
         shop.paystack.put(makeCharge("stray", {.minor = 123'400, .age = at(13h)}));
         shop.paystack.put(with(makeCharge("renewal", {.minor = 1000, .age = at(14h)}),
-                               [](Charge& charge) { charge.hasPlan = true; }));
+                               [](Charge& charge) { charge.hasInvoiceAction = true; }));
         // One was initialised weeks before and paid in the day; the other is paid just after its end.
         shop.put(makeOrder(13, "early", {.age = at(-20 * day)}));
         shop.paystack.put(with(makeCharge("early", {.age = at(-20 * day)}),
@@ -97,7 +97,7 @@ private slots:
         ReviewedShop shop;
         // No order would show that the renewal's amount was altered.
         const Charge renewal = shop.paystack.put(
-            with(makeCharge("renewal", {.age = at(9h)}), [](Charge& each) { each.hasPlan = true; }));
+            with(makeCharge("renewal", {.age = at(9h)}), [](Charge& each) { each.hasInvoiceAction = true; }));
         const Charge sold = shop.addSale(1);
         shop.addSale(2);
         const Charge invented = makeCharge("invented", {.minor = 100, .age = at(3h)});

@@ -292,10 +292,8 @@ private slots:
         DefaultShop shop;
         shop.put({{m_sold}, {m_paid, m_again}});
         shop.paystack.dropReplies(1);
-        shop.paystack.intercept([](const PaystackRequest& request) {
-            return request.parameters.contains("reference")
-                       ? std::optional(paystackError(404, "Gone", "gone"))
-                       : std::nullopt;
+        shop.paystack.intercept([&](const PaystackRequest& /*request*/) {
+            return postsTo(shop) > 0 ? std::optional(paystackError(404, "Gone", "gone")) : std::nullopt;
         });
         Session session(shop.setup);
         session.audit().begin(session.actor(), {refundAction, "order_9", "test", "Refund co_9_0 of ₦1.00"},

@@ -228,7 +228,7 @@ private slots:
                          .deductions,
                      naira(30));
         }
-        VERIFY_CONTAINS(failureOf([&] { parse(R"("total_amount":null)"); }).message(), "lacks an amount");
+        QVERIFY(!parse(R"("total_amount":null)").hasTotals);
     }
 };
 
