@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/log_writer.h"
+#include "app/cli/stop_signal.h"
 #include "app/gateway/gateway.h"
 #include "models/core/platform_process.h"
 #include "models/core/settled_clock.h"
@@ -11,8 +12,11 @@ void runServe(Invocation& call, Report& /*report*/) {
     platform::holdStopSignals();
     platform::ignoreBrokenPipes();
     platform::allowAllDescriptors();
+    const Setup& setup = call.session().setup();
+    StopSignal stop(Gateway::stopLimit(setup.profile));
     LogWriter log;
-    const Gateway gateway(call.session().setup(), {.log = [&log](const QString& line) { log.add(line); }});
+    const Gateway gateway(setup, {.log = [&log](const QString& line) { log.add(line); }});
+    stop.markServing();
 
     Report started;
     const QString metrics = gateway.metricsUrl().toString();
@@ -22,7 +26,7 @@ void runServe(Invocation& call, Report& /*report*/) {
     started.text.line(metrics.isEmpty() ? QString() : fill("Metrics are at %1.", metrics));
     started.print(call.has("json"));
 
-    platform::awaitStopSignal();
+    stop.await();
     log.add("Stopping, once the requests under way are answered.");
 }
 

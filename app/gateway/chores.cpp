@@ -9,19 +9,21 @@ constexpr Duration interval = 400ms;
 
 } // namespace
 
-Chores::Chores(const Setup& setup, KeyDesk& keys, KeyTally& tally, GatewayLog log)
+Chores::Chores(const Setup& setup, KeyDesk& keys, KeyTally& tally, GatewayLog log,
+               const std::stop_token& abort)
     : m_keys(keys), m_log(std::move(log)) {
     const Result<void> probed = probeKeys();
     if (!probed && probed.error().kind() == FailureKind::Invalid) {
         throw Failure(probed.error());
     }
     report("The key store", probed);
-    m_thread = std::jthread([this, setup, &tally](const std::stop_token& stop) { run(setup, tally, stop); });
+    m_thread = std::jthread([this, setup, abort, &tally](const std::stop_token& stop) {
+        run(*makeRequestSession(setup, abort), tally, stop);
+    });
 }
 
-void Chores::run(const Setup& setup, KeyTally& tally, const std::stop_token& stop) {
-    const std::unique_ptr<Session> session = makeRequestSession(setup);
-    KeyUpkeep upkeep(*session, tally);
+void Chores::run(Session& session, KeyTally& tally, const std::stop_token& stop) {
+    KeyUpkeep upkeep(session, tally);
     Cancellation pause;
     pause.follow(stop);
     const auto tick = [&] { report("Counting and purging", attempt([&] { upkeep.tick(); })); };
@@ -33,7 +35,12 @@ void Chores::run(const Setup& setup, KeyTally& tally, const std::stop_token& sto
 }
 
 Result<void> Chores::probeKeys() {
-    Result<void> probed = attempt([this] { m_keys.probe(); });
+    Result<void> probed = attempt([this] {
+        const QString warning = m_keys.probe();
+        if (std::exchange(m_lossWarning, warning) != warning && !warning.isEmpty()) {
+            m_log(warning);
+        }
+    });
     m_areKeysUp = probed.has_value();
     return probed;
 }

@@ -12,12 +12,14 @@ namespace chargeonce {
 class Chores {
 public:
     /// Throws an `Invalid` failure for a key store that must not be used. One that is down is only logged.
-    Chores(const Setup& setup, KeyDesk& keys, KeyTally& tally, GatewayLog log);
+    Chores(const Setup& setup, KeyDesk& keys, KeyTally& tally, GatewayLog log, const std::stop_token& abort);
 
+    /// Stores the last counts, unless `abort` comes first, and ends the thread.
+    void finish() { m_thread = {}; }
     bool areKeysUp() const { return m_areKeysUp; }
 
 private:
-    void run(const Setup& setup, KeyTally& tally, const std::stop_token& stop);
+    void run(Session& session, KeyTally& tally, const std::stop_token& stop);
     Result<void> probeKeys();
     /// Logs a chore's trouble when it starts, changes or ends.
     void report(const QString& subject, const Result<void>& result);
@@ -26,6 +28,7 @@ private:
     GatewayLog m_log;
     std::atomic<bool> m_areKeysUp = false;
     std::map<QString, QString> m_troubles;
+    QString m_lossWarning;
     std::jthread m_thread; ///< Stores the last counts as it stops.
 };
 

@@ -3,6 +3,8 @@
 #include "app/gateway/chores.h"
 #include "app/gateway/guarded_proxy.h"
 #include "app/gateway/metrics.h"
+#include "app/gateway/shop_webhooks.h"
+#include "app/gateway/stop_timer.h"
 #include "app/gateway/webhook_desk.h"
 #include "models/webhooks/payment_endpoints.h"
 #include "models/webhooks/payment_worker.h"
@@ -16,16 +18,21 @@ namespace {
 constexpr int maxPaymentRequests = 128;
 constexpr int checkoutConnections = 8;
 constexpr Duration connectionWait = 20s;
-constexpr Duration drainMargin = 10s;
+/// Past the upstream's timeout, a stop gives 5 s to requests that waited for their key, then these to the
+/// last writes and answers, then 5 s to the payment workers.
+constexpr Duration lastWritesLimit = 2s;
+constexpr Duration lastAnswersLimit = 3s;
+constexpr Duration stopMargin = 15s;
 
 /// Checkouts and callbacks wait for Paystack, so each has a worker.
 class CheckoutDesk {
 public:
     using Handler = ServerResponse (*)(Session&, const ServerRequest&);
 
-    CheckoutDesk(EventLoop& loop, const Setup& setup, Conclude conclude)
+    CheckoutDesk(EventLoop& loop, const Setup& setup, const std::stop_token& abort, Conclude conclude)
         : m_loop(loop), m_conclude(std::move(conclude)),
-          m_sessions(checkoutConnections, connectionWait, [setup] { return makeRequestSession(setup); }) {}
+          m_sessions(checkoutConnections, connectionWait,
+                     [setup, abort] { return makeRequestSession(setup, abort); }) {}
 
     void handle(Call& call, std::string_view kind, Handler handler) {
         if (!m_lane.enter()) {
@@ -92,6 +99,11 @@ Setup checked(Setup setup) {
     return setup;
 }
 
+/// Otherwise /checkout and /callback are the shop's own pages.
+bool servesCheckout(const Profile& profile) {
+    return profile.checkout != CheckoutSettings() || profile.delivery != DeliverySettings();
+}
+
 ServerOptions listeningOn(const QString& address) {
     const QUrl url("tcp://" + address);
     return {.address = url.host() == u"localhost" ? "127.0.0.1" : url.host(),
@@ -111,13 +123,15 @@ class Gateway::Parts {
 public:
     Parts(const Setup& setup, GatewayOptions options)
         : m_options(std::move(options)),
-          m_drainLimit(setup.profile.gateway.upstreamTimeout + m_options.limits.pendingWait + drainMargin),
+          m_drainLimit(setup.profile.gateway.upstreamTimeout + m_options.limits.pendingWait),
+          m_credentials(setup.credentials), m_servesCheckout(servesCheckout(setup.profile)),
           m_loop(m_options.limits.maxConnections), // No request queues for a worker.
-          m_keys(m_loop, setup),
+          m_keys(m_loop, setup, m_abort.get_token()),
           m_proxy(m_loop, setup.profile, m_options.limits, m_keys, m_tally, concluding()),
-          m_chores(setup, m_keys, m_tally, m_options.log), m_payments(setup, m_options.log),
-          m_webhooks(m_loop, setup, maxPaymentRequests, concluding(), m_payments),
-          m_checkouts(m_loop, setup,
+          m_chores(setup, m_keys, m_tally, m_options.log, m_abort.get_token()),
+          m_payments(setup, m_options.log),
+          m_webhooks(m_loop, setup, maxPaymentRequests, concluding(), m_payments, m_abort.get_token()),
+          m_checkouts(m_loop, setup, m_abort.get_token(),
                       [this](Call& call, const Handled& handled) {
                           m_payments.wake();
                           conclude(call, handled);
@@ -131,7 +145,11 @@ public:
     // NOLINTNEXTLINE(bugprone-exception-escape): with its loop left running, ending is all there is to do.
     ~Parts() {
         m_server.drain(m_drainLimit);
+        const StopTimer timer(m_abort, lastWritesLimit);
         m_proxy.abandon();
+        m_server.drain(lastAnswersLimit);
+        m_chores.finish();
+        m_proxy.awaitLateResults();
     }
     Q_DISABLE_COPY_MOVE(Parts)
 
@@ -184,15 +202,27 @@ private:
                                                        "A path starts with / and holds no #.")});
         } else if (asks("GET", "/healthz") || asks("HEAD", "/healthz")) {
             conclude(call, {"health", health()});
-        } else if (asks("POST", checkoutPath)) {
-            m_checkouts.handle(call, "checkout", handleCheckout);
         } else if (asks("POST", webhookPath)) {
             m_webhooks.handle(call);
-        } else if (asks("GET", callbackPath)) {
+        } else if (claimsToBeWebhook(request)) {
+            passWebhook(call);
+        } else if (m_servesCheckout && asks("POST", checkoutPath)) {
+            m_checkouts.handle(call, "checkout", handleCheckout);
+        } else if (m_servesCheckout && asks("GET", callbackPath)) {
             m_checkouts.handle(call, "callback", handleCallback);
         } else {
             m_proxy.handle(call);
         }
+    }
+
+    /// With a bad signature it is a request like any other that has no key.
+    void passWebhook(Call& call) {
+        using Guarding = GuardedProxy::Guarding;
+        readBody(
+            m_loop, call, [this, &call] { return passesAsWebhook(call.request(), m_credentials); },
+            [this, &call](bool passes) {
+                m_proxy.handle(call, passes ? Guarding::None : Guarding::ByRoute);
+            });
     }
 
     /// Always 200: with the keys down, a gateway still serves the shop's pages and should stay in use.
@@ -215,6 +245,10 @@ private:
 
     GatewayOptions m_options;
     Duration m_drainLimit;
+    Credentials m_credentials;
+    bool m_servesCheckout;
+    std::stop_source
+        m_abort; ///< Interrupts whatever still waits for Paystack or a store, as the gateway stops.
     Metrics m_metrics;
     KeyTally m_tally;
     EventLoop m_loop;
@@ -233,6 +267,10 @@ Gateway::Gateway(Setup setup, GatewayOptions options)
     : m_parts(std::make_unique<Parts>(checked(std::move(setup)), std::move(options))) {}
 
 Gateway::~Gateway() = default;
+
+Duration Gateway::stopLimit(const Profile& profile) {
+    return profile.gateway.upstreamTimeout + stopMargin;
+}
 
 QUrl Gateway::url(const QString& path) const {
     return m_parts->url(path);

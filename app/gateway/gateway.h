@@ -35,6 +35,9 @@ public:
     ~Gateway();
     Q_DISABLE_COPY_MOVE(Gateway)
 
+    /// How long stopping may take. Past it, only a wait that cannot be interrupted is left.
+    static Duration stopLimit(const Profile& profile);
+
     /// "http://127.0.0.1:40123", followed by `path`.
     QUrl url(const QString& path = {}) const;
     /// Empty without `gateway.metrics_listen`.

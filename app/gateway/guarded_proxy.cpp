@@ -60,7 +60,7 @@ GuardedProxy::GuardedProxy(EventLoop& loop, const Profile& profile, const Gatewa
       m_guarded(limits.maxGuardedRequests), m_passed(limits.maxPassedRequests),
       m_upstream(loop, profile.gateway) {}
 
-void GuardedProxy::handle(Call& call) {
+void GuardedProxy::handle(Call& call, Guarding guarding) {
     ServerRequest& request = call.request();
     if (!m_hasUpstream) {
         m_conclude(call, {"refused",
@@ -76,7 +76,7 @@ void GuardedProxy::handle(Call& call) {
         return;
     }
     request = forwardedRequest(std::move(request), call.address(), m_via);
-    if (const std::optional<KeyPolicy> policy = m_routes.policyFor(request)) {
+    if (const auto policy = guarding == Guarding::ByRoute ? m_routes.policyFor(request) : std::nullopt) {
         readBody(
             m_loop, call,
             [this, &call, rules = *policy] { return std::make_shared<Flight>(call, rules, m_tally); },
@@ -185,6 +185,9 @@ void GuardedProxy::abandon() {
         m_isAbandoned = true;
         m_upstream.abandon();
     });
+}
+
+void GuardedProxy::awaitLateResults() const {
     while (m_unfinished > 0) {
         std::this_thread::sleep_for(10ms);
     }

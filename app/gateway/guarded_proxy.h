@@ -15,10 +15,12 @@ public:
     GuardedProxy(EventLoop& loop, const Profile& profile, const GatewayLimits& limits, KeyDesk& keys,
                  KeyTally& tally, Conclude conclude);
 
-    void handle(Call& call);
-    /// From another thread. Gives up on the requests that are at the upstream, and waits for a last try at
-    /// storing the results that the key store has not taken.
+    enum class Guarding { ByRoute, None };
+    void handle(Call& call, Guarding guarding = Guarding::ByRoute);
+    /// These are for another thread. This gives up on the requests that are at the upstream.
     void abandon();
+    /// After that, waits for a last try at storing the results that the key store has not taken.
+    void awaitLateResults() const;
 
 private:
     /// A guarded request under way.

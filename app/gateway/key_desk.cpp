@@ -30,9 +30,10 @@ void takeReply(KeyPassage& passage, const RedisReply& reply, std::size_t index) 
 
 } // namespace
 
-std::unique_ptr<Session> makeRequestSession(const Setup& setup) {
+std::unique_ptr<Session> makeRequestSession(const Setup& setup, std::stop_token abort) {
     auto session = std::make_unique<Session>(setup);
     session->limitWorkspaceWaits(lockLimit, silenceLimit);
+    session->cancellation().follow(std::move(abort));
     return session;
 }
 
@@ -41,10 +42,14 @@ struct KeyDesk::Link {
     std::unique_ptr<KeyStore> store = openKeyStore(*session);
 };
 
-KeyDesk::KeyDesk(EventLoop& loop, const Setup& setup)
+KeyDesk::KeyDesk(EventLoop& loop, const Setup& setup, const std::stop_token& abort)
     : m_loop(loop), m_links(connections, lockLimit,
-                            [setup] { return std::make_unique<Link>(Link{makeRequestSession(setup)}); }),
-      m_commands(redisPrefixOf(setup.profile), RedisKeyCommands::Script::Loaded) {
+                            [this, setup, abort] {
+                                m_abort.check();
+                                return std::make_unique<Link>(Link{makeRequestSession(setup, abort)});
+                            }),
+      m_commands(redisPrefixesOf(setup.profile), RedisKeyCommands::Script::Loaded) {
+    m_abort.follow(abort);
     if (setup.profile.keys.store.scheme() == u"redis") {
         m_pipe.emplace(loop, RedisOptions{.url = setup.profile.keys.store},
                        std::vector{RedisKeyCommands::loading()});
@@ -88,9 +93,18 @@ void KeyDesk::send(Batch& batch) {
     });
 }
 
+/// A link to Redis cannot be interrupted, so those who queue for one must not each wait out its silence.
+template <class Work>
+auto KeyDesk::useStore(const Work& work) {
+    return m_links.use([&](Link& link) {
+        m_abort.check();
+        return work(*link.store);
+    });
+}
+
 void KeyDesk::askLink(KeyPassage& passage) {
     try {
-        m_links.use([&](Link& link) { passage.askStore(*link.store); });
+        useStore([&](KeyStore& store) { passage.askStore(store); });
     } catch (const Failure& failure) {
         passage.storeFailed(failure);
     } catch (const std::exception& error) {
@@ -98,15 +112,20 @@ void KeyDesk::askLink(KeyPassage& passage) {
     }
 }
 
-void KeyDesk::probe() {
-    const auto found =
-        attempt([this] { m_links.use([](Link& link) { link.store->find({"GET", "/healthz", "probe"}); }); });
+QString KeyDesk::probe() {
+    const auto found = attempt([this] {
+        return useStore([](KeyStore& store) {
+            store.find({"GET", "/healthz", "probe"});
+            return store.lossWarning();
+        });
+    });
     if (m_pipe && (!found || !attempt([this] { m_pipe->connect(); }))) {
         m_pipe->retire();
     }
     if (!found) {
         throw Failure(found.error());
     }
+    return *found;
 }
 
 } // namespace chargeonce

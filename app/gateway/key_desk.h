@@ -12,7 +12,8 @@ namespace chargeonce {
 /// worker. A connection is held for one step only, never while the upstream runs, so a few serve any number.
 class KeyDesk {
 public:
-    KeyDesk(EventLoop& loop, const Setup& setup);
+    /// Once `abort` is requested, every step that would block fails.
+    KeyDesk(EventLoop& loop, const Setup& setup, const std::stop_token& abort);
     ~KeyDesk();
     Q_DISABLE_COPY_MOVE(KeyDesk)
 
@@ -20,7 +21,8 @@ public:
     void ask(KeyPassage& passage, EventLoop::Task next);
 
     /// Blocks, and throws what a request would meet now. It also keeps the pipe up while the store is sound.
-    void probe();
+    /// Gives the store's `lossWarning`.
+    QString probe();
 
 private:
     struct Link;
@@ -31,9 +33,12 @@ private:
     /// Those of one turn of the loop, which share a command.
     using Batch = std::vector<Asker>;
     void send(Batch& batch);
+    template <class Work>
+    auto useStore(const Work& work);
     void askLink(KeyPassage& passage);
 
     EventLoop& m_loop;
+    Cancellation m_abort;
     Pool<Link> m_links;
     RedisKeyCommands m_commands;
     Batch m_finding;
@@ -41,7 +46,7 @@ private:
     std::optional<RedisPipe> m_pipe;
 };
 
-/// A session that gives up on the workspace while a client is still listening.
-std::unique_ptr<Session> makeRequestSession(const Setup& setup);
+/// A session that gives up on the workspace while a client is still listening, and on all at `abort`.
+std::unique_ptr<Session> makeRequestSession(const Setup& setup, std::stop_token abort = {});
 
 } // namespace chargeonce

@@ -51,7 +51,6 @@ QByteArray canonicalPath(const QByteArray& path) {
 RouteTable::RouteTable(const Profile& profile, KeyPolicy defaults)
     : m_routes(profile.gateway.routes), m_defaults(std::move(defaults)),
       m_rerunAfter(profile.gateway.upstreamTimeout + storingMargin) {
-    m_defaults.longestRun = m_rerunAfter;
     for (const RouteSettings& route : m_routes) {
         checkRoute(route, profile.keys);
     }

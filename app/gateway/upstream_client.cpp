@@ -19,11 +19,16 @@ constexpr Duration sweepInterval = 100ms;
 constexpr std::uint32_t maxResponseHeaderBytes = 64 * 1024;
 constexpr std::size_t pieceBytes = 65536;
 /// Far shorter than servers keep an idle connection, so that one is hardly ever closed under a request.
-constexpr Duration reuseForReads = 1s;
-constexpr Duration reuseForChanges = 100ms;
+constexpr Duration longestIdle = 1s;
 
 bool onlyReads(const ServerRequest& request) {
     return request.method == "HEAD" || (request.method == "GET" && request.body.isEmpty());
+}
+
+/// Nothing shows whether a server read a request's body, and some send a body for HEAD. Either would pass for
+/// the start of the next request or answer. A change also must not meet a connection that is just closing.
+bool sharesConnection(const ServerRequest& request) {
+    return request.method == "GET" && request.body.isEmpty();
 }
 
 } // namespace
@@ -55,7 +60,7 @@ private:
     };
 
     QByteArray headOf(const ServerRequest& request) const;
-    std::shared_ptr<UpstreamLink> take(Duration longestIdle);
+    std::shared_ptr<UpstreamLink> take(bool mayBeUsed);
     void sweep();
 
     EventLoop& m_loop;
@@ -94,7 +99,7 @@ public:
     }
 
     bool isQuiet() { return !m_isGivenUp && m_socket.isQuiet(); }
-    bool isOverdue(Steady::time_point now) const { return m_done && now >= m_deadline; }
+    bool isOverdue(Steady::time_point now) const { return now >= m_deadline; }
     /// A quiet stream writes nothing that would find it out.
     bool streamsToNobody() const { return m_streamed && m_call->hasClientLeft(); }
 
@@ -203,22 +208,28 @@ private:
         }
     }
 
-    /// Some servers turn a request away without reading its body, or send a body for HEAD. Either would pass
-    /// for the start of the next client's request or answer.
-    bool isReusable() {
-        const ServerRequest& request = m_call->request();
-        const bool mayHaveLeftBytes =
-            request.method == "HEAD" || (!request.body.isEmpty() && m_parser->message.status >= 300);
-        return !mayHaveLeftBytes && m_parser->keep_alive() && !m_isWriting && !m_isGivenUp &&
-               m_buffer.size() == 0;
+    void close() {
+        m_socket.close();
+        m_pool.forget(shared_from_this());
+    }
+
+    /// The side that closes first holds its port for a minute, and we would run out of ports.
+    void closeAfterUpstream() {
+        m_deadline = Steady::now() + sweepInterval;
+        const auto room = m_buffer.prepare(1);
+        m_socket.read(
+            {static_cast<char*>(room.data()), room.size()},
+            [self = shared_from_this()](error_code /*error*/, std::size_t /*bytes*/) { self->close(); });
     }
 
     void end(Result<UpstreamAnswer> answer, bool isWhole) {
-        if (isWhole && isReusable()) {
+        if (!isWhole || m_isWriting || m_isGivenUp || m_buffer.size() > 0) {
+            close();
+        } else if (sharesConnection(m_call->request()) && m_parser->keep_alive()) {
+            m_deadline = Steady::time_point::max();
             m_pool.keep(shared_from_this());
         } else {
-            m_socket.close();
-            m_pool.forget(shared_from_this());
+            closeAfterUpstream();
         }
         m_streamed.reset();
         std::exchange(m_done, {})(std::move(answer));
@@ -257,11 +268,11 @@ QByteArray UpstreamPool::headOf(const ServerRequest& request) const {
     if (!onlyReads(request)) {
         head.append("Content-Length: ").append(QByteArray::number(request.body.size())).append("\r\n");
     }
-    return head.append("\r\n");
+    return head.append(sharesConnection(request) ? "\r\n" : "Connection: close\r\n\r\n");
 }
 
-std::shared_ptr<UpstreamLink> UpstreamPool::take(Duration longestIdle) {
-    while (!m_idle.empty() && Steady::now() - m_idle.back().since < longestIdle) {
+std::shared_ptr<UpstreamLink> UpstreamPool::take(bool mayBeUsed) {
+    while (mayBeUsed && !m_idle.empty() && Steady::now() - m_idle.back().since < longestIdle) {
         std::shared_ptr<UpstreamLink> link = std::move(m_idle.back().link);
         m_idle.pop_back();
         if (link->isQuiet()) {
@@ -277,8 +288,7 @@ void UpstreamPool::forward(Call& call, qsizetype holdBytes, UpstreamClient::Done
         done(tl::unexpected(Failure(FailureKind::Unreachable, "The gateway is stopping.")));
         return;
     }
-    take(onlyReads(call.request()) ? reuseForReads : reuseForChanges)
-        ->forward(call, headOf(call.request()), holdBytes, std::move(done));
+    take(sharesConnection(call.request()))->forward(call, headOf(call.request()), holdBytes, std::move(done));
     if (!m_isSweeping) {
         sweep();
     }
@@ -287,7 +297,7 @@ void UpstreamPool::forward(Call& call, qsizetype holdBytes, UpstreamClient::Done
 void UpstreamPool::sweep() {
     const auto now = Steady::now();
     for (const Idle& idle : m_idle) {
-        if (now - idle.since >= reuseForReads) {
+        if (now - idle.since >= longestIdle) {
             forget(idle.link);
         }
     }

@@ -34,13 +34,21 @@ public:
         }
     }
 
-    /// Those who ask while a look-up is under way share it.
+    /// Those who ask while a look-up is under way share it, and so do those who ask within a second of it.
     void resolve(Found found) {
+        if (std::chrono::steady_clock::now() < m_resolvedAt + 1s) {
+            found({}, m_addresses);
+            return;
+        }
         m_asking.push_back(std::move(found));
         if (m_asking.size() == 1) {
             m_resolver.async_resolve(
                 host, m_port, Tcp::resolver::numeric_service,
                 [self = shared_from_this()](error_code error, const Tcp::resolver::results_type& addresses) {
+                    if (!error) {
+                        self->m_addresses = addresses;
+                        self->m_resolvedAt = std::chrono::steady_clock::now();
+                    }
                     for (const Found& each : std::exchange(self->m_asking, {})) {
                         each(error, addresses);
                     }
@@ -56,6 +64,8 @@ private:
     Tcp::resolver m_resolver;
     std::string m_port;
     std::vector<Found> m_asking;
+    Tcp::resolver::results_type m_addresses;
+    std::chrono::steady_clock::time_point m_resolvedAt;
 };
 
 std::shared_ptr<UpstreamPlace> makeUpstreamPlace(EventLoop& loop, const GatewaySettings& settings) {

@@ -28,9 +28,11 @@ std::vector<ServerResponse> store(Session& session, const std::vector<AdmittedWe
 } // namespace
 
 WebhookDesk::WebhookDesk(EventLoop& loop, const Setup& setup, int mostAtOnce, Conclude conclude,
-                         PaymentWorker& payments)
+                         PaymentWorker& payments, const std::stop_token& abort)
     : m_loop(loop), m_gate(setup), m_lane(mostAtOnce), m_conclude(std::move(conclude)), m_payments(payments),
-      m_writer([this, setup](const std::stop_token& stop) { write(setup, stop); }) {}
+      m_writer([this, setup, abort](const std::stop_token& stop) {
+          write(*makeRequestSession(setup, abort), stop);
+      }) {}
 
 void WebhookDesk::handle(Call& call) {
     if (!m_lane.enter()) {
@@ -61,8 +63,7 @@ void WebhookDesk::answer(Call& call, const ServerResponse& response) {
     m_conclude(call, {"webhook", response});
 }
 
-void WebhookDesk::write(const Setup& setup, const std::stop_token& stop) {
-    const std::unique_ptr<Session> session = makeRequestSession(setup);
+void WebhookDesk::write(Session& session, const std::stop_token& stop) {
     std::unique_lock lock(m_mutex);
     while (m_arrived.wait(lock, stop, [this] { return !m_calls.empty(); })) {
         // Senders that were just answered are about to send again, and can share this commit.
@@ -70,7 +71,7 @@ void WebhookDesk::write(const Setup& setup, const std::stop_token& stop) {
         std::vector<Call*> calls = std::exchange(m_calls, {});
         const std::vector<AdmittedWebhook> webhooks = std::exchange(m_webhooks, {});
         lock.unlock();
-        std::vector<ServerResponse> stored = store(*session, webhooks, m_payments);
+        std::vector<ServerResponse> stored = store(session, webhooks, m_payments);
         lock.lock();
         m_expected = calls.size() + m_calls.size();
         m_loop.post([this, waiting = std::move(calls), answers = std::move(stored)] {

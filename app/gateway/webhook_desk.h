@@ -15,7 +15,7 @@ namespace chargeonce {
 class WebhookDesk {
 public:
     WebhookDesk(EventLoop& loop, const Setup& setup, int mostAtOnce, Conclude conclude,
-                PaymentWorker& payments);
+                PaymentWorker& payments, const std::stop_token& abort);
 
     void handle(Call& call);
 
@@ -24,7 +24,7 @@ private:
 
     void enqueue(Call& call, Admission admission);
     void answer(Call& call, const ServerResponse& response);
-    void write(const Setup& setup, const std::stop_token& stop);
+    void write(Session& session, const std::stop_token& stop);
 
     EventLoop& m_loop;
     WebhookGate m_gate;

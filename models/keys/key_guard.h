@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/keys/key_caller.h"
 #include "models/keys/key_count_store.h"
 #include "models/keys/key_store.h"
 #include "models/keys/request_identity.h"
@@ -8,9 +9,8 @@ namespace chargeonce {
 
 /// How one route is guarded.
 struct KeyPolicy {
-    Duration ttl = KeySettings().ttl;
-    Duration waitLimit = 5s; ///< For the result of a request that is still pending.
-    Duration longestRun{};   ///< A pending key lasts at least this long, however short its life.
+    Duration ttl = KeySettings().ttl; ///< From when its result is known.
+    Duration waitLimit = 5s;          ///< For the result of a request that is still pending.
     CallerSource caller;
     QString countedAs; ///< The route's name in the counters; empty for its method and path.
     /// Set only where the upstream is safe to run twice: a retry then runs a key whose outcome is unknown,

@@ -22,29 +22,15 @@ GuardedResponse replay(StoredResponse response) {
     return {GuardOutcome::Replayed, std::move(response)};
 }
 
-/// The upstream turned these away before it did anything.
+/// The upstream turned these away before it did anything. 419 is Laravel's for a stale CSRF token.
 bool wasTurnedAway(int status) {
-    return status == 401 || status == 403 || status == 429;
+    constexpr auto statuses = std::to_array({401, 403, 408, 419, 425, 429});
+    return std::ranges::find(statuses, status) != statuses.end();
 }
 
-bool isSameRequest(const KeyRecord& held, const KeyRecord& mine) {
-    return held.fingerprint == mine.fingerprint && held.credentialsHash == mine.credentialsHash;
-}
-
-bool mayReplace(const KeyRecord& held, const KeyRecord& mine, const KeyPolicy& policy) {
-    switch (held.stateAt(mine.claimedAt)) {
-    case KeyState::Expired:
-        return true;
-    case KeyState::Failed:
-        // It never ran, so the credentials may differ: the retry of a 401 brings new ones.
-        return !held.response && held.fingerprint == mine.fingerprint;
-    case KeyState::Pending:
-        return policy.rerunAfter && isSameRequest(held, mine) &&
-               (held.isOutcomeUnknown() || held.age(mine.claimedAt) >= *policy.rerunAfter);
-    case KeyState::Completed:
-        break;
-    }
-    return false;
+/// Releases up to 0.2.0 stored some of those answers.
+bool ranNothing(const KeyRecord& held) {
+    return held.response ? wasTurnedAway(held.response->status) : held.storedState == KeyState::Failed;
 }
 
 StoredResponse storable(ServerResponse response, const KeyPolicy& policy) {
@@ -61,13 +47,15 @@ StoredResponse storable(ServerResponse response, const KeyPolicy& policy) {
 
 } // namespace
 
-KeyPassage::KeyPassage(const ServerRequest& request, KeyPolicy policy, KeyTally& tally, Clock clock)
+KeyPassage::KeyPassage(ServerRequest request, KeyPolicy policy, KeyTally& tally, Clock clock)
     : m_policy(std::move(policy)), m_tally(tally), m_clock(std::move(clock)),
       m_deadline(std::chrono::steady_clock::now() + m_policy.waitLimit) {
     const auto identified = attempt([&] {
         m_mine.id = keyIdOf(request);
-        m_mine.fingerprint = fingerprintOf(request);
-        m_mine.credentialsHash = credentialsHashOf(request, m_policy.caller);
+        m_fingerprint = fingerprintOf(request);
+        m_mine.fingerprint = m_fingerprint.hash;
+        m_mine.credentialsHash = m_caller.emplace(std::move(request.headers), m_policy.caller).hash();
+        m_mine.expiresAt = pendingKeyExpiry;
     });
     if (!identified) {
         answer(problem(GuardOutcome::BadRequest, 400, "Request cannot be guarded",
@@ -75,18 +63,46 @@ KeyPassage::KeyPassage(const ServerRequest& request, KeyPolicy policy, KeyTally&
     }
 }
 
+bool KeyPassage::isSameRequest(const KeyRecord& held) const {
+    return m_fingerprint.matches(held.fingerprint) && m_caller->matches(held.credentialsHash);
+}
+
+bool KeyPassage::mayReplace(const KeyRecord& held) const {
+    const KeyState state = held.stateAt(m_mine.claimedAt);
+    if (state == KeyState::Pending) {
+        return m_policy.rerunAfter && isSameRequest(held) &&
+               (held.isOutcomeUnknown() || held.age(m_mine.claimedAt) >= *m_policy.rerunAfter);
+    }
+    // If it never ran the caller may differ: the retry of a 401 brings new credentials.
+    return state == KeyState::Expired || (ranNothing(held) && m_fingerprint.matches(held.fingerprint));
+}
+
+/// A retry that took the advice to change its key would run twice, so only another request gets it.
+GuardedResponse KeyPassage::mismatchWith(const KeyRecord& held) const {
+    const auto refusal = [](const QString& detail) {
+        return problem(GuardOutcome::Mismatch, 422, "Idempotency-Key is already used", detail);
+    };
+    if (m_fingerprint.matches(held.fingerprint)) {
+        return refusal("This request came before with other credentials, and may have run. Send it with the "
+                       "credentials that it first had, or look up its result.");
+    }
+    if (!m_fingerprint.withBoundary.isEmpty() && KeyCaller::isFromEarlierRelease(held.credentialsHash)) {
+        return refusal("This key came before with a request that may be this one, and may have run. Look up "
+                       "its result.");
+    }
+    return refusal("This key came before with another query or body. If this is a new operation and not a "
+                   "retry, use a new key.");
+}
+
 void KeyPassage::found(std::optional<KeyRecord> held) {
     m_mine.claimedAt = m_clock();
-    m_mine.expiresAt = m_mine.claimedAt + std::max(m_policy.ttl, m_policy.longestRun);
-    if (!held || mayReplace(*held, m_mine, m_policy)) {
+    if (!held || mayReplace(*held)) {
         m_mine.token = newClaimToken();
         m_held = std::move(held);
         m_step = Step::Claim;
-    } else if (!isSameRequest(*held, m_mine)) {
+    } else if (!isSameRequest(*held)) {
         count({.mismatches = 1});
-        answer(problem(GuardOutcome::Mismatch, 422, "Idempotency-Key is already used",
-                       "This key came before with another request or other credentials. Use a new key "
-                       "for a new operation."));
+        answer(mismatchWith(*held));
     } else if (held->response) {
         count({.hits = 1});
         answer(replay(std::move(*held->response)));
@@ -144,7 +160,7 @@ void KeyPassage::ran(Result<ServerResponse> response) {
     }
     const int status = response->status;
     answer({GuardOutcome::Ran, std::move(*response)});
-    m_mine.expiresAt = std::min(m_mine.expiresAt, m_clock() + m_policy.ttl);
+    m_mine.credentialsHash = m_caller->hashAfter(m_answer.response);
     if (wasTurnedAway(status)) {
         finishAs(KeyState::Failed, fill("The upstream turned it away with %1. A retry will run it.", status));
     } else if (status >= 500) {
@@ -177,6 +193,7 @@ void KeyPassage::finishAs(KeyState state, const QString& note, std::optional<Sto
     m_mine.response = std::move(response);
     if (state != KeyState::Pending) {
         m_mine.finishedAt = m_clock();
+        m_mine.expiresAt = *m_mine.finishedAt + m_policy.ttl;
     }
     m_step = Step::Finish;
 }

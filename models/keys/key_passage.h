@@ -17,7 +17,7 @@ public:
         Answer, ///< Give `takeAnswer()`.
     };
 
-    KeyPassage(const ServerRequest& request, KeyPolicy policy, KeyTally& tally, Clock clock = currentTime);
+    KeyPassage(ServerRequest request, KeyPolicy policy, KeyTally& tally, Clock clock = currentTime);
 
     Step step() const { return m_step; }
     const KeyPolicy& policy() const { return m_policy; }
@@ -44,6 +44,9 @@ public:
     void askStore(KeyStore& store);
 
 private:
+    bool isSameRequest(const KeyRecord& held) const;
+    bool mayReplace(const KeyRecord& held) const;
+    GuardedResponse mismatchWith(const KeyRecord& held) const;
     void answer(GuardedResponse answer);
     void finishAs(KeyState state, const QString& note, std::optional<StoredResponse> response = std::nullopt);
     void count(const KeyCounts& counts);
@@ -52,6 +55,8 @@ private:
     KeyTally& m_tally;
     Clock m_clock;
     Step m_step = Step::Find;
+    Fingerprint m_fingerprint;
+    std::optional<KeyCaller> m_caller;
     KeyRecord m_mine;
     std::optional<KeyRecord> m_held;
     GuardedResponse m_answer{};

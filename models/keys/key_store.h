@@ -20,6 +20,9 @@ public:
     virtual std::map<KeyState, std::int64_t> count(Moment now) = 0;
 };
 
+/// A pending key's request may have run, so no store lets it expire, whatever expiry it was written with.
+constexpr Moment pendingKeyExpiry = Moment::max();
+
 /// Where keys are kept, for one thread at a time. Each change is one atomic compare-and-set, and durable
 /// when it returns. A store decides nothing: when a key may be claimed is the guard's business.
 class KeyStore : public KeyListing {
@@ -28,12 +31,15 @@ public:
     virtual std::optional<KeyRecord> find(const KeyId& id) = 0;
     /// Stores the pending `record` if its key is absent, or still has the token and state of `replaced`.
     virtual bool claim(const KeyRecord& record, const std::optional<KeyRecord>& replaced) = 0;
-    /// Stores the state, finishing time, response and note, if the key is still pending under this token.
+    /// Stores the state, finishing time, expiry, caller, response and note, if the key is still pending under
+    /// this token.
     virtual bool finish(const KeyRecord& record) = 0;
     /// Forgets the key, so that it runs as new, if it still has the token and state of `seen`.
     virtual bool release(const KeyRecord& seen) = 0;
     /// Deletes up to `limit` of the keys that had expired by then, and gives how many.
     virtual std::int64_t purge(Moment expiredBy, int limit) = 0;
+    /// What a crash of the store could lose, for its operator; empty if nothing.
+    virtual QString lossWarning() { return {}; }
 };
 
 /// One line each. HTTP allows no line break in a header and no colon in its name.

@@ -4,7 +4,10 @@
 #include "models/keys/redis_key_store.h"
 #include "models/keys/store_url.h"
 #include "models/keys/workspace_key_store.h"
+#include "models/profile/shop_identity.h"
 #include "models/session/session.h"
+
+#include <QUrlQuery>
 
 #include <array>
 
@@ -18,7 +21,7 @@ std::unique_ptr<KeyStore> openInWorkspace(Session& session) {
 std::unique_ptr<KeyStore> openInRedis(Session& session) {
     const Profile& profile = session.profile();
     auto store =
-        std::make_unique<RedisKeyStore>(RedisOptions{.url = profile.keys.store}, redisPrefixOf(profile));
+        std::make_unique<RedisKeyStore>(RedisOptions{.url = profile.keys.store}, redisPrefixesOf(profile));
     store->open();
     return store;
 }
@@ -45,8 +48,11 @@ bool namesKeyStore(const QUrl& url) {
     return !url.scheme().isEmpty() && kindOf(url) != nullptr;
 }
 
-QByteArray redisPrefixOf(const Profile& profile) {
-    return fill("chargeonce:%1:", codeOf(profile.paystack.mode)).toUtf8();
+RedisPrefixes redisPrefixesOf(const Profile& profile) {
+    const QString mode = fill("chargeonce:%1:", codeOf(profile.paystack.mode));
+    const QString named = QUrlQuery(profile.keys.store).queryItemValue("shop");
+    return {.own = fill("%1shop:%2:", mode, named.isEmpty() ? shopIdentity(profile) : named).toUtf8(),
+            .unowned = mode.toUtf8()};
 }
 
 std::unique_ptr<KeyStore> openKeyStore(Session& session) {

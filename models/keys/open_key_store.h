@@ -8,9 +8,10 @@ namespace chargeonce {
 
 class Session;
 struct Profile;
+struct RedisPrefixes;
 
-/// What the names of its keys start with in Redis.
-QByteArray redisPrefixOf(const Profile& profile);
+/// They name the mode and the shop: by `?shop=` in `keys.store`, else by its identity.
+RedisPrefixes redisPrefixesOf(const Profile& profile);
 
 /// The workspace, or the Redis of `keys.store`, for the session's thread and no longer than its life. Keep
 /// it: it holds a connection, and reconnects by itself. Throws an `Unreachable` failure if the store is down,

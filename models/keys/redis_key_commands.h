@@ -7,17 +7,24 @@
 
 namespace chargeonce {
 
+/// What the names of a shop's keys and indexes start with.
+struct RedisPrefixes {
+    QByteArray own;
+    /// Releases up to 0.2.0 named no shop. Every shop sees those keys, until one repeats a key's request.
+    QByteArray unowned;
+};
+
 /// How our keys lie in Redis, for a connection of any kind. Each key is a string that Redis expires by
-/// itself. Sorted sets index them by claim and by state. An entry there is the key's place and then its name:
-/// the index of claims sorts entries as text, and those of the states score them by expiry.
+/// itself once it is finished. Sorted sets index them by claim and by state. An entry there is the key's
+/// place and then its name: the index of claims sorts entries as text, and those of the states score them by
+/// expiry.
 class RedisKeyCommands {
 public:
     /// A connection that has run `loading` can name the script of changes by its hash.
     enum class Script { Sent, Loaded };
     static RedisCommand loading();
 
-    /// Every name that they write starts with `prefix`.
-    explicit RedisKeyCommands(QByteArray prefix, Script script = Script::Sent);
+    explicit RedisKeyCommands(RedisPrefixes prefixes, Script script = Script::Sent);
 
     /// One compare-and-set, as `KeyStore` describes them.
     struct Change {
@@ -39,22 +46,25 @@ public:
 
     RedisCommand purge(Moment expiredBy, int limit) const;
     RedisCommand find(std::span<const KeyId> ids) const;
-    /// Far cheaper, and only for a key that is claimed if it is not found. It misses one that is still in its
-    /// first layout; the claim then fails, and leaves the key in this one.
+    /// Far cheaper, and only for a key that is claimed if it is not found. It misses one that an earlier
+    /// release stored; the claim then fails, and leaves the key where this finds it.
     RedisCommand findBeforeClaim(std::span<const KeyId> ids) const;
     /// Reads the reply to either.
     static std::optional<RedisKey> readKey(const KeyId& id, const RedisReply& reply, std::size_t index);
 
-    QByteArray claimsIndex() const { return m_prefix + "claims"; }
-    QByteArray indexOf(KeyState state) const;
+    /// One set of indexes has each of these in front of its names.
+    QByteArrayList indexPrefixes() const { return {m_prefixes.own, m_prefixes.unowned}; }
+    static QByteArray claimsIndex(const QByteArray& prefix) { return prefix + "claims"; }
+    static QByteArray indexOf(const QByteArray& prefix, KeyState state) {
+        return prefix + nameOf(state).code;
+    }
 
 private:
     RedisCommand withNames(RedisCommand command, std::span<const KeyId> ids) const;
 
-    QByteArray m_prefix;
-    QByteArray m_keyPrefix = m_prefix + "key:";
+    RedisPrefixes m_prefixes;
+    QByteArray m_keyPrefix = m_prefixes.own + "key:";
     RedisCommand m_changing;
-    QByteArrayList m_indexes;
 };
 
 constexpr auto redisKeyStates = std::to_array({KeyState::Pending, KeyState::Completed, KeyState::Failed});

@@ -20,6 +20,12 @@ QByteArrayList textsOf(const RedisReply& reply) {
     return {texts.begin(), texts.end()};
 }
 
+/// Asks for the entries of a state's index that have not expired.
+RedisCommand unexpired(const char* command, const QByteArray& prefix, KeyState state, Moment now) {
+    return {command, RedisKeyCommands::indexOf(prefix, state),
+            state == KeyState::Pending ? QByteArray("-inf") : '(' + redisTime(now), "+inf"};
+}
+
 } // namespace
 
 std::optional<KeyRecord> RedisKeyStore::find(const KeyId& id) {
@@ -48,26 +54,36 @@ std::int64_t RedisKeyStore::purge(Moment expiredBy, int limit) {
     return m_link.change(m_commands.purge(expiredBy, limit)).number;
 }
 
-QByteArrayList RedisKeyStore::entriesBelow(const QByteArray& before, std::optional<KeyState> state,
-                                           Moment now) {
+QByteArrayList RedisKeyStore::entriesBelow(const QByteArray& prefix, const QByteArray& before,
+                                           std::optional<KeyState> state, Moment now) {
     // Pending and failed keys are few among many, so their own index is the short way to them.
-    if (const QByteArray alive = '(' + redisTime(now);
-        state && m_link.read({"ZCOUNT", m_commands.indexOf(*state), alive, "+inf"}).number <= walkedAtOnce) {
-        QByteArrayList entries =
-            textsOf(m_link.read({"ZRANGEBYSCORE", m_commands.indexOf(*state), alive, "+inf"}));
+    if (state && m_link.read(unexpired("ZCOUNT", prefix, *state, now)).number <= walkedAtOnce) {
+        QByteArrayList entries = textsOf(m_link.read(unexpired("ZRANGEBYSCORE", prefix, *state, now)));
         entries.removeIf([&](const QByteArray& entry) { return entry >= before; });
-        std::ranges::sort(entries, std::greater());
         return entries;
     }
-    return textsOf(m_link.read({"ZREVRANGEBYLEX", m_commands.claimsIndex(), '(' + before, "-", "LIMIT", "0",
-                                QByteArray::number(walkedAtOnce)}));
+    return textsOf(m_link.read({"ZREVRANGEBYLEX", RedisKeyCommands::claimsIndex(prefix), '(' + before, "-",
+                                "LIMIT", "0", QByteArray::number(walkedAtOnce)}));
+}
+
+QByteArrayList RedisKeyStore::entriesBelow(const QByteArray& before, std::optional<KeyState> state,
+                                           Moment now) {
+    QByteArrayList entries;
+    for (const QByteArray& prefix : m_commands.indexPrefixes()) {
+        entries += entriesBelow(prefix, before, state, now);
+    }
+    std::ranges::sort(entries, std::greater());
+    return entries.mid(0, walkedAtOnce);
 }
 
 QByteArrayList RedisKeyStore::inState(const QByteArrayList& entries, KeyState state) {
-    const RedisReply scores = m_link.read(RedisCommand{"ZMSCORE", m_commands.indexOf(state)} + entries);
+    const auto replies = m_link.readAll(pluck(m_commands.indexPrefixes(), [&](const QByteArray& prefix) {
+        return RedisCommand{"ZMSCORE", RedisKeyCommands::indexOf(prefix, state)} + entries;
+    }));
     QByteArrayList kept;
     for (qsizetype index = 0; index < entries.size(); ++index) {
-        if (!scores.items.at(index).isNil) {
+        if (std::ranges::any_of(replies,
+                                [&](const RedisReply& scores) { return !scores.items.at(index).isNil; })) {
             kept.append(entries[index]);
         }
     }
@@ -109,12 +125,13 @@ Page<KeyRecord> RedisKeyStore::list(const KeyFilter& filter, const PageRequest& 
 }
 
 std::map<KeyState, std::int64_t> RedisKeyStore::count(Moment now) {
-    const auto replies = m_link.readAll(pluck(redisKeyStates, [&](KeyState state) {
-        return RedisCommand{"ZCOUNT", m_commands.indexOf(state), '(' + redisTime(now), "+inf"};
-    }));
     std::map<KeyState, std::int64_t> counts = noKeysInAnyState();
-    for (std::size_t index = 0; index < redisKeyStates.size(); ++index) {
-        counts[redisKeyStates.at(index)] = replies[index].number;
+    for (const QByteArray& prefix : m_commands.indexPrefixes()) {
+        const auto replies = m_link.readAll(
+            pluck(redisKeyStates, [&](KeyState state) { return unexpired("ZCOUNT", prefix, state, now); }));
+        for (std::size_t index = 0; index < redisKeyStates.size(); ++index) {
+            counts[redisKeyStates.at(index)] += replies[index].number;
+        }
     }
     return counts;
 }

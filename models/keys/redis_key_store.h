@@ -5,12 +5,12 @@
 
 namespace chargeonce {
 
-/// Redis expires each key by itself, so none is ever listed or counted as expired. `purge` trims the indexes.
+/// Redis expires each finished key by itself, so none is ever listed or counted as expired. `purge` trims the
+/// indexes.
 class RedisKeyStore : public KeyStore {
 public:
-    /// Every name that it writes starts with `prefix`.
-    RedisKeyStore(RedisOptions options, QByteArray prefix)
-        : m_link(std::move(options)), m_commands(std::move(prefix)) {}
+    RedisKeyStore(RedisOptions options, RedisPrefixes prefixes)
+        : m_link(std::move(options)), m_commands(std::move(prefixes)) {}
 
     void open() { m_link.open(); }
 
@@ -21,11 +21,14 @@ public:
     std::int64_t purge(Moment expiredBy, int limit) override;
     Page<KeyRecord> list(const KeyFilter& filter, const PageRequest& request, Moment now) override;
     std::map<KeyState, std::int64_t> count(Moment now) override;
+    QString lossWarning() override { return m_link.lossWarning(); }
 
 private:
     bool change(const RedisKeyCommands::Change& one);
     /// The next stretch of index entries below `before`, newest first; empty at the end.
     QByteArrayList entriesBelow(const QByteArray& before, std::optional<KeyState> state, Moment now);
+    QByteArrayList entriesBelow(const QByteArray& prefix, const QByteArray& before,
+                                std::optional<KeyState> state, Moment now);
     QByteArrayList inState(const QByteArrayList& entries, KeyState state);
 
     RedisLink m_link;

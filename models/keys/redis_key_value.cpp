@@ -105,7 +105,7 @@ RedisKey readRedisValue(const KeyId& id, QByteArrayView value) {
     }
     record.storedState = *state;
     record.claimedAt = Moment(Duration(ValueReader::numberIn(key.place.first(redisDigits)).value_or(0)));
-    record.expiresAt = Moment(Duration(*expiresAt));
+    record.expiresAt = state == KeyState::Pending ? pendingKeyExpiry : Moment(Duration(*expiresAt));
     if (finishedAt) {
         record.finishedAt = Moment(Duration(*finishedAt));
     }

@@ -83,6 +83,29 @@ void RedisLink::requireDurableServer() {
     if (info.contains("\ncluster_enabled:1")) {
         fail(FailureKind::Invalid, "is part of a cluster. Name a single primary in keys.store.");
     }
+    requireSyncedWrites();
+}
+
+/// Only CONFIG tells, and a server that turns it off is still of use.
+void RedisLink::requireSyncedWrites() {
+    const Result<RedisReply> reply =
+        converse({{"CONFIG", "GET", "appendfsync"}}, FailureKind::Unreachable).front();
+    const QByteArray policy = reply && reply->items.size() == 2 ? reply->items.back().bytes : QByteArray();
+    if (policy == "no") {
+        fail(FailureKind::Invalid,
+             "has appendfsync no, so a power cut could forget half a minute of keys. Set "
+             "appendfsync always, or everysec, on it.");
+    }
+    const QString remedy = "A retry of a forgotten key runs again. With appendfsync always, none is lost.";
+    m_lossWarning =
+        policy == "always" ? QString()
+        : policy == "everysec"
+            ? "Redis has appendfsync everysec, so a crash or a power cut can lose the keys of the last 2 "
+              "seconds. " +
+                  remedy
+            : "Redis does not tell its appendfsync. A crash or a power cut can lose the keys of the last 2 "
+              "seconds with everysec, and of half a minute with no. " +
+                  remedy;
 }
 
 void RedisLink::open() {
@@ -95,7 +118,8 @@ void RedisLink::open() {
     }
 }
 
-std::vector<RedisReply> RedisLink::exchange(const std::vector<RedisCommand>& commands, FailureKind ifLost) {
+std::vector<Result<RedisReply>> RedisLink::converse(const std::vector<RedisCommand>& commands,
+                                                    FailureKind ifLost) {
     const QString lost = "stopped answering. Check that it runs, and the network.";
     std::string bytes;
     for (const RedisCommand& command : commands) {
@@ -105,15 +129,12 @@ std::vector<RedisReply> RedisLink::exchange(const std::vector<RedisCommand>& com
     if (!platform::sendAll(m_context->fd, bytes)) {
         fail(ifLost, lost);
     }
-    std::vector<RedisReply> replies;
+    std::vector<Result<RedisReply>> replies;
     RedisReader reader;
     std::array<char, 16384> input{};
     while (replies.size() < commands.size()) {
         if (std::optional<Result<RedisReply>> reply = reader.next()) {
-            if (!*reply) {
-                failWithServerError(reply->error().message());
-            }
-            replies.push_back(std::move(**reply));
+            replies.push_back(std::move(*reply));
         } else if (reader.isBroken()) {
             fail(ifLost, "does not speak Redis. Check keys.store in the profile.");
         } else if (const auto piece = platform::receiveSome(m_context->fd, input); !piece.isEmpty()) {
@@ -121,6 +142,17 @@ std::vector<RedisReply> RedisLink::exchange(const std::vector<RedisCommand>& com
         } else {
             fail(ifLost, lost);
         }
+    }
+    return replies;
+}
+
+std::vector<RedisReply> RedisLink::exchange(const std::vector<RedisCommand>& commands, FailureKind ifLost) {
+    std::vector<RedisReply> replies;
+    for (Result<RedisReply>& reply : converse(commands, ifLost)) {
+        if (!reply) {
+            failWithServerError(reply.error().message());
+        }
+        replies.push_back(std::move(*reply));
     }
     return replies;
 }

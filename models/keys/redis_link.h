@@ -34,6 +34,8 @@ public:
     RedisReply change(const RedisCommand& command);
     /// Gives up its connection, logged in and checked, for the caller to use and close.
     int takeSocket();
+    /// What a crash of the server could lose, as last checked; empty if nothing.
+    const QString& lossWarning() const { return m_lossWarning; }
 
 private:
     struct Close {
@@ -43,6 +45,9 @@ private:
     void connect();
     bool hasDropped() const;
     void requireDurableServer();
+    void requireSyncedWrites();
+    std::vector<Result<RedisReply>> converse(const std::vector<RedisCommand>& commands, FailureKind ifLost);
+    /// The same, and the server's error is a failure.
     std::vector<RedisReply> exchange(const std::vector<RedisCommand>& commands, FailureKind ifLost);
     [[noreturn]] void fail(FailureKind kind, const QString& problem);
     [[noreturn]] void failWithServerError(const QString& error);
@@ -50,6 +55,7 @@ private:
     RedisOptions m_options;
     std::unique_ptr<redisContext, Close> m_context;
     std::chrono::steady_clock::time_point m_nextCheck;
+    QString m_lossWarning;
 };
 
 } // namespace chargeonce

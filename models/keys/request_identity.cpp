@@ -1,8 +1,10 @@
 #include "models/keys/request_identity.h"
 
-#include "models/core/crypto.h"
 #include "models/core/failure.h"
+#include "models/keys/identity_hash.h"
 
+#include <QByteArrayMatcher>
+#include <QRegularExpression>
 #include <QVarLengthArray>
 
 #include <simdjson.h>
@@ -10,29 +12,11 @@
 namespace chargeonce {
 namespace {
 
+using namespace identity;
 namespace json = simdjson::ondemand;
 
 /// A parser's buffers are several times its largest document, so only a small one is kept.
 constexpr qsizetype largestKeptParser = 32L * 1024;
-
-/// With its length in front, no part can be mistaken for the start or the end of another.
-std::string frameOf(char tag, std::size_t length) {
-    return tag + std::to_string(length) + ':';
-}
-
-void appendFramed(std::string& form, char tag, QByteArrayView content) {
-    form.append(frameOf(tag, content.size())).append(content.data(), content.size());
-}
-
-std::string framed(char tag, QByteArrayView content) {
-    std::string form;
-    appendFramed(form, tag, content);
-    return form;
-}
-
-QString hashText(const std::string& content) {
-    return QString::fromLatin1(sha256(content).toHex());
-}
 
 void appendCanonical(std::string& form, json::value value, int depth);
 
@@ -117,20 +101,37 @@ QByteArray unquoted(const QByteArray& key) {
     return bare;
 }
 
-QByteArray cookieValues(const QByteArray& cookies, const QByteArray& name) {
-    QByteArrayList found;
-    for (const QByteArray& cookie : cookies.split(';')) {
-        if (cookie.trimmed().startsWith(name + '=')) {
-            found.append(cookie.trimmed());
+/// Empty if the header names none.
+QByteArray boundaryIn(const QByteArray& contentType) {
+    static const QRegularExpression parameter(
+        R"re(;\s*boundary\s*=\s*(?|"([^"]{1,200})"|([^\s;"]{1,200}))\s*(?:;|\z))re",
+        QRegularExpression::CaseInsensitiveOption);
+    return parameter.match(QString::fromLatin1(contentType)).captured(1).toLatin1();
+}
+
+/// Frames what lies between the boundary's lines. False if there is no such line.
+bool appendParts(std::string& form, QByteArrayView body, const QByteArray& boundary) {
+    const QByteArray delimiter = "--" + boundary;
+    const QByteArrayMatcher matcher(delimiter);
+    qsizetype start = 0;
+    for (qsizetype at = 0; !boundary.isEmpty() && (at = matcher.indexIn(body, at)) >= 0; ++at) {
+        const QByteArrayView rest = body.sliced(at + delimiter.size());
+        const bool endsThere =
+            rest.startsWith("--") || (!rest.isEmpty() && QByteArrayView("\r\n \t").contains(rest.front()));
+        if ((at == 0 || body[at - 1] == '\n') && endsThere) {
+            appendFramed(form, 'p', body.sliced(start, at - start));
+            start = at + delimiter.size();
         }
     }
-    return found.join(';');
+    if (start > 0) {
+        appendFramed(form, 'p', body.sliced(start));
+    }
+    return start > 0;
 }
 
 } // namespace
 
 KeyId keyIdOf(const ServerRequest& request) {
-
     const QByteArrayList headers = headerValues(request.headers, "Idempotency-Key");
     const QByteArray key = unquoted(headers.value(0).trimmed());
     if (key.isEmpty()) {
@@ -151,31 +152,23 @@ KeyId keyIdOf(const ServerRequest& request) {
     return {QString::fromLatin1(request.method), QString::fromLatin1(request.path), QString::fromLatin1(key)};
 }
 
-QString fingerprintOf(const ServerRequest& request) {
+Fingerprint fingerprintOf(const ServerRequest& request) {
     const QByteArray contentType = request.header("Content-Type");
     const QByteArray mediaType =
         contentType.first(std::ranges::find(contentType, ';') - contentType.begin()).trimmed().toLower();
-    const bool isJson = mediaType == "application/json" || mediaType.endsWith("+json");
     std::string form = framed('q', request.query);
     const std::size_t bodyStart = form.size();
     form.reserve(bodyStart + (request.body.size() * 5 / 4) + 64);
-    if (!isJson || !appendCanonicalJson(form, request.body)) {
+    const auto byteForByte = [&] {
         form.resize(bodyStart);
         appendFramed(form, 'b', request.body);
+        return hashText(form);
+    };
+    if (mediaType.startsWith("multipart/") && appendParts(form, request.body, boundaryIn(contentType))) {
+        return {.hash = hashText(form), .withBoundary = byteForByte()};
     }
-    return hashText(form);
-}
-
-QString credentialsHashOf(const ServerRequest& request, const CallerSource& source) {
-    const QByteArray cookies = headerValues(request.headers, "Cookie").join("; ");
-    const QByteArray namedHeader = request.header(source.header);
-    const QByteArray namedCookie =
-        source.cookie.isEmpty() ? QByteArray() : cookieValues(cookies, source.cookie);
-    if (!namedHeader.isEmpty() || !namedCookie.isEmpty()) {
-        return hashText(framed('h', namedHeader) + framed('n', namedCookie));
-    }
-    const QByteArray authorization = request.header("Authorization");
-    return hashText(authorization.isEmpty() ? framed('c', cookies) : framed('a', authorization));
+    const bool isJson = mediaType == "application/json" || mediaType.endsWith("+json");
+    return {.hash = isJson && appendCanonicalJson(form, request.body) ? hashText(form) : byteForByte()};
 }
 
 } // namespace chargeonce

@@ -12,19 +12,18 @@ constexpr int maxJsonDepth = 64;
 /// printable ASCII, or the path is too long. A quoted key is the same as the bare one.
 KeyId keyIdOf(const ServerRequest& request);
 
-/// A hash of the query and the body. In a body sent as JSON, the order of keys and white space do not
-/// count, and numbers count as written; any other body counts byte for byte.
-/// Throws an `Invalid` failure for JSON nested deeper than `maxJsonDepth`.
-QString fingerprintOf(const ServerRequest& request);
+struct Fingerprint {
+    QString hash;
+    QString withBoundary; ///< Only of a multipart body: the hash that releases up to 0.2.0 stored.
 
-/// The header or the cookie that tells a route's callers apart.
-struct CallerSource {
-    QByteArray header;
-    QByteArray cookie;
+    bool matches(const QString& stored) const {
+        return stored == hash || (!withBoundary.isEmpty() && stored == withBoundary);
+    }
 };
 
-/// A hash of what `source` names. Where the request has none of that: of the `Authorization` header, else
-/// of the `Cookie` header.
-QString credentialsHashOf(const ServerRequest& request, const CallerSource& source);
+/// A hash of the query and the body. In a body sent as JSON, the order of keys and white space do not
+/// count, and numbers count as written. In a multipart body, the boundary does not count. Any other body
+/// counts byte for byte. Throws an `Invalid` failure for JSON nested deeper than `maxJsonDepth`.
+Fingerprint fingerprintOf(const ServerRequest& request);
 
 } // namespace chargeonce

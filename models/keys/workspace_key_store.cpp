@@ -6,6 +6,8 @@ namespace {
 const QString columns = "method, path, key_text, token, state, fingerprint, credentials_hash, claimed_at, "
                         "expires_at, finished_at, note, response_status, response_headers, response_body";
 const QString isKey = "key_text = ? AND method = ? AND path = ?";
+/// Releases up to 0.2.0 gave a pending key an expiry.
+const QString isExpired = "expires_at <= ? AND state <> 'pending'";
 
 KeyState stateOf(const QString& code) {
     return fromCode<KeyState>(code).value_or(KeyState::Pending);
@@ -21,6 +23,9 @@ KeyRecord readKey(const Row& row) {
                      .expiresAt = row.moment(8),
                      .finishedAt = row.optionalMoment(9),
                      .note = row.text(10)};
+    if (record.storedState == KeyState::Pending) {
+        record.expiresAt = pendingKeyExpiry;
+    }
     if (!row.isNull(11)) {
         record.response = {static_cast<int>(row.integer(11)), unpackedHeaders(row.blob(12)), row.blob(13)};
     }
@@ -45,7 +50,7 @@ bool WorkspaceKeyStore::claim(const KeyRecord& record, const std::optional<KeyRe
     const KeyId& id = record.id;
     Values values{
         id.method,        id.path,         id.key, record.token, record.fingerprint, record.credentialsHash,
-        record.claimedAt, record.expiresAt};
+        record.claimedAt, pendingKeyExpiry};
     QString onConflict = "NOTHING";
     if (replaced) {
         onConflict =
@@ -68,11 +73,12 @@ bool WorkspaceKeyStore::finish(const KeyRecord& record) {
     if (const auto& response = record.response) {
         values = {response->status, packedHeaders(response->headers), response->body};
     }
-    values.insert(values.end(), {codeOf(record.storedState), record.finishedAt, record.expiresAt, record.note,
-                                 record.id.key, record.id.method, record.id.path, record.token});
+    values.insert(values.end(),
+                  {codeOf(record.storedState), record.finishedAt, record.expiresAt, record.note,
+                   record.credentialsHash, record.id.key, record.id.method, record.id.path, record.token});
     return execute(fill("UPDATE @keys SET response_status = ?, response_headers = ?, response_body = ?, "
-                        "state = ?, finished_at = ?, expires_at = ?, note = ? WHERE %1 AND token = ? AND "
-                        "state = 'pending'",
+                        "state = ?, finished_at = ?, expires_at = ?, note = ?, credentials_hash = ? "
+                        "WHERE %1 AND token = ? AND state = 'pending'",
                         isKey),
                    values) == 1;
 }
@@ -84,8 +90,9 @@ bool WorkspaceKeyStore::release(const KeyRecord& seen) {
 
 std::int64_t WorkspaceKeyStore::purge(Moment expiredBy, int limit) {
     // The outer test spares a key that was claimed afresh after the inner query chose it.
-    return execute("DELETE FROM @keys WHERE expires_at <= ? AND id IN "
-                   "(SELECT id FROM @keys WHERE expires_at <= ? ORDER BY expires_at LIMIT ?)",
+    return execute(fill("DELETE FROM @keys WHERE %1 AND id IN "
+                        "(SELECT id FROM @keys WHERE %1 ORDER BY expires_at LIMIT ?)",
+                        isExpired),
                    {expiredBy, expiredBy, limit});
 }
 
@@ -93,7 +100,9 @@ Page<KeyRecord> WorkspaceKeyStore::list(const KeyFilter& filter, const PageReque
     Connection::Listing listing{
         .columns = columns, .table = m_workspace.sql("@keys"), .sortKey = "claimed_at", .tieBreak = "id"};
     if (filter.state == KeyState::Expired) {
-        listing.where("expires_at <= ?", {now});
+        listing.where(isExpired, {now});
+    } else if (filter.state == KeyState::Pending) {
+        listing.where("state = ?", {codeOf(*filter.state)});
     } else if (filter.state) {
         listing.where("state = ? AND expires_at > ?", {codeOf(*filter.state), now});
     }
@@ -120,8 +129,9 @@ Page<KeyRecord> WorkspaceKeyStore::list(const KeyFilter& filter, const PageReque
 std::map<KeyState, std::int64_t> WorkspaceKeyStore::count(Moment now) {
     std::map<KeyState, std::int64_t> counts = noKeysInAnyState();
     m_workspace.connection().query(
-        m_workspace.sql("SELECT CASE WHEN expires_at <= ? THEN 'expired' ELSE state END, COUNT(*) "
-                        "FROM @keys GROUP BY 1"),
+        m_workspace.sql(fill("SELECT CASE WHEN %1 THEN 'expired' ELSE state END, COUNT(*) "
+                             "FROM @keys GROUP BY 1",
+                             isExpired)),
         {now}, [&](const Row& row) { counts[stateOf(row.text(0))] += row.integer(1); });
     return counts;
 }

@@ -131,12 +131,13 @@ QUrl readBaseUrl(const Setting& setting) {
 
 QUrl readStoreUrl(const Setting& setting) {
     static const QRegularExpression database(R"(\A(/[0-9]*)?\z)");
+    static const QRegularExpression shop(R"(\A(shop=[\w-]{1,64})?\z)");
     const QString text = readText(setting);
     QUrl url(text, QUrl::StrictMode);
     refuseLogin(url);
-    if (!text.isEmpty() && (!url.isValid() || !namesKeyStore(url) || url.host().isEmpty() || url.hasQuery() ||
-                            !database.match(url.path()).hasMatch())) {
-        refuse(R"(must be a Redis URL, such as "redis://127.0.0.1:6379".)");
+    if (!text.isEmpty() && (!url.isValid() || !namesKeyStore(url) || url.host().isEmpty() ||
+                            !shop.match(url.query()).hasMatch() || !database.match(url.path()).hasMatch())) {
+        refuse(R"(must be a Redis URL, such as "redis://127.0.0.1:6379" or "redis://host/2?shop=acme".)");
     }
     return url;
 }

@@ -19,14 +19,19 @@ private slots:
         shop.writeProfile(shop.database.url(), false, fill("[keys]\nstore = \"%1\"", redis.url().toString()));
         Session session({.profile = loadProfile(shop.profilePath())});
         const auto store = openKeyStore(session);
-        const auto claim = [&](const QString& path, const QString& key, Duration age) {
+        const auto claim = [&](const QString& path, const QString& name, Duration age) {
             const Moment at = currentTime() - age;
-            store->claim(
-                {.id = {"POST", path, key}, .token = ClaimToken(key), .claimedAt = at, .expiresAt = at + 94h},
-                {});
+            const KeyRecord key{.id = {"POST", path, name},
+                                .token = ClaimToken(name),
+                                .claimedAt = at,
+                                .expiresAt = at + 94h};
+            store->claim(key, {});
+            return key;
         };
-        claim("/pay", "expired", 95h);
-        claim("/pay", "stuck", 2h);
+        KeyRecord expired = claim("/pay", "expired", 95h);
+        expired.storedState = KeyState::Completed;
+        store->finish(expired);
+        claim("/pay", "stuck", 95h);
         claim("/tip", "running", 0s);
 
         QCOMPARE(shop.json({"keys", "list"}).each("keys", "key"), (QStringList{"running", "stuck"}));

@@ -1,10 +1,8 @@
 #include "app/gateway/gateway.h"
 #include "models/keys/open_key_store.h"
+#include "tests/gateway/raw_upstream.h"
 #include "tests/gateway/rig.h"
 #include "tests/support/own_redis.h"
-
-#include <QTcpServer>
-#include <QTcpSocket>
 
 #include <list>
 
@@ -20,26 +18,6 @@ QTcpSocket& opening(std::list<QTcpSocket>& sockets, const QUrl& server, const QB
     socket.waitForBytesWritten();
     return socket;
 }
-
-/// An upstream whose bytes the test writes itself.
-class RawUpstream : public QTcpServer {
-public:
-    RawUpstream() { listen(QHostAddress::LocalHost); }
-
-    QUrl url() const { return {fill("http://127.0.0.1:%1", serverPort())}; }
-
-    /// Answers the first request of the next connection.
-    QTcpSocket& answer(const QByteArray& bytes) {
-        waitForNewConnection(30'000);
-        QTcpSocket* socket = nextPendingConnection();
-        if (socket == nullptr || !socket->waitForReadyRead()) {
-            throw std::runtime_error("No request came.");
-        }
-        socket->write(bytes);
-        socket->waitForBytesWritten();
-        return *socket;
-    }
-};
 
 } // namespace
 
@@ -89,7 +67,8 @@ private slots:
         std::list<QTcpSocket> slow;
         for (int count = 0; count < 3; ++count) {
             QTcpSocket& socket =
-                opening(slow, gateway.url(), "POST " + target + " HTTP/1.1\r\nIdempotency-Key: k\r\n\r\n");
+                opening(slow, gateway.url(),
+                        "POST " + target + " HTTP/1.1\r\nHost: shop.example\r\nIdempotency-Key: k\r\n\r\n");
             socket.setReadBufferSize(1);
             QVERIFY(socket.waitForReadyRead());
         }
@@ -179,6 +158,8 @@ private slots:
         QTest::addColumn<QByteArray>("body");
         QTest::addColumn<QByteArray>("status");
         QTest::newRow("turned away") << QByteArray("PUT /") << QByteArray("{}") << QByteArray("401");
+        QTest::newRow("accepted unread") << QByteArray("PUT /") << QByteArray("{}") << QByteArray("200");
+        QTest::newRow("a page") << QByteArray("GET /") << QByteArray("{}") << QByteArray("200");
         QTest::newRow("head") << QByteArray("HEAD /") << QByteArray() << QByteArray("200");
     }
     void aConnectionThatMayHoldLeftoversIsNotUsedAgain() {
@@ -192,10 +173,26 @@ private slots:
         auto first = std::async([&] { return ask(gateway.url(), line, {}, body); });
         QTcpSocket& used = upstream.answer("HTTP/1.1 " + status + " \r\nContent-Length: 0\r\n\r\n");
         QCOMPARE(first.get().status, status.toInt());
+        // Told so, a server does not go on to read the body as a request.
+        VERIFY_CONTAINS(used.readAll(), "\r\nConnection: close\r\n");
         auto second = std::async([&] { return ask(gateway.url(), "GET /"); });
         upstream.answer("HTTP/1.1 200 \r\nContent-Length: 3\r\n\r\nown");
         QCOMPARE(second.get().body, "own");
         QVERIFY(used.state() == QTcpSocket::UnconnectedState || used.waitForDisconnected());
+    }
+
+    void pagesShareAConnectionThatNoChangeUses() {
+        Rig rig;
+        RawUpstream upstream;
+        rig.setup.profile.gateway.upstream = upstream.url();
+        const Gateway gateway(rig.setup);
+        auto page = std::async([&] { return ask(gateway.url(), "GET /"); });
+        QTcpSocket& shared = upstream.answer("HTTP/1.1 200 \r\nContent-Length: 0\r\n\r\n");
+        QCOMPARE(page.get().status, 200);
+        QVERIFY(!shared.readAll().contains("Connection: close"));
+        auto change = postLater(gateway.url(), rig.path, "k");
+        upstream.answer("HTTP/1.1 201 \r\nContent-Length: 0\r\n\r\n");
+        QCOMPARE(change.get().status, 201);
     }
 
     void aQuietStreamStartsAtOnceAndEndsWithItsClient() {

@@ -30,7 +30,7 @@ private slots:
         std::ranges::sort(lines);
         QCOMPARE(
             lines.join('|'),
-            "Content-Length=4|Host=shop.example|Via=1.1 chargeonce|X-Empty=|"
+            "Connection=close|Content-Length=4|Host=shop.example|Via=1.1 chargeonce|X-Empty=|"
             "X-Forwarded-For=192.0.2.1, 127.0.0.1|X-Forwarded-Host=shop.example|X-Forwarded-Proto=https");
     }
 

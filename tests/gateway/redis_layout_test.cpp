@@ -1,6 +1,7 @@
 #include "models/core/collections.h"
+#include "models/core/crypto.h"
 #include "models/keys/open_key_store.h"
-#include "models/keys/redis_key_value.h"
+#include "models/keys/redis_key_commands.h"
 #include "models/keys/request_identity.h"
 #include "tests/gateway/rig.h"
 #include "tests/support/own_redis.h"
@@ -14,7 +15,9 @@ namespace {
 struct WrittenRig : Rig {
     WrittenRig() { setup.profile.keys.store = redis.url(); }
 
-    QByteArray nameOf(const QString& key) const { return prefix + "key:POST " + path + ' ' + key.toUtf8(); }
+    QByteArray tailOf(const QString& key) const { return "key:POST " + path + ' ' + key.toUtf8(); }
+    QByteArray nameOf(const QString& key) const { return prefix + tailOf(key); }
+    QByteArray ownNameOf(const QString& key) const { return ownPrefix + tailOf(key); }
 
     /// As version 0.1.0 left a key that `post` had sent.
     KeyRecord writeAsHash(const QString& key, KeyState state, std::optional<StoredResponse> response) {
@@ -23,8 +26,8 @@ struct WrittenRig : Rig {
         KeyRecord record{.id = {"POST", path, key},
                          .token = ClaimToken("0123456789abcdef0123456789abcdef"),
                          .storedState = state,
-                         .fingerprint = fingerprintOf(request),
-                         .credentialsHash = credentialsHashOf(request, {}),
+                         .fingerprint = fingerprintOf(request).hash,
+                         .credentialsHash = sha256("c0:").toHex(),
                          .claimedAt = at,
                          .expiresAt = at + 94h,
                          .response = std::move(response)};
@@ -47,11 +50,13 @@ struct WrittenRig : Rig {
         redis.run({"EXPIRE", nameOf(key), "3600"});
         redis.run({"ZADD", prefix + "claims", "0", entry});
         redis.run({"ZADD", prefix + codeOf(state).toUtf8(), redisTime(record.expiresAt), entry});
+        record.expiresAt = state == KeyState::Pending ? pendingKeyExpiry : record.expiresAt;
         return record;
     }
 
     OwnRedis redis;
-    QByteArray prefix = redisPrefixOf(setup.profile);
+    QByteArray prefix = "chargeonce:test:";
+    QByteArray ownPrefix = redisPrefixesOf(setup.profile).own;
     int sequence = 0;
 };
 
@@ -84,8 +89,8 @@ private slots:
         QCOMPARE(replayed.header("X-Order"), "7");
         QCOMPARE(post(gateway.url(), rig.path, "stuck").status, 409);
         QCOMPARE(rig.shop.runs(), 0);
-        QCOMPARE(rig.redis.run({"TYPE", rig.nameOf("done")}).bytes, "string");
-        QVERIFY(rig.redis.run({"TTL", rig.nameOf("done")}).number > 3000);
+        QCOMPARE(rig.redis.run({"TYPE", rig.ownNameOf("done")}).bytes, "string");
+        QVERIFY(rig.redis.run({"TTL", rig.ownNameOf("done")}).number > 3000);
         QCOMPARE(oldestFirst(), written);
 
         QCOMPARE(post(gateway.url(), rig.path, "failed").body, "run 1");
@@ -94,7 +99,28 @@ private slots:
         auto counts = store->count(currentTime());
         QCOMPARE(counts[KeyState::Completed], 2);
         QCOMPARE(counts[KeyState::Pending] + counts[KeyState::Failed], 0);
-        QCOMPARE(rig.redis.run({"ZCARD", rig.prefix + "claims"}).number, 2);
+        QCOMPARE(rig.redis.run({"ZCARD", rig.ownPrefix + "claims"}).number, 2);
+        QCOMPARE(rig.redis.run({"ZCARD", rig.prefix + "claims"}).number, 0);
+    }
+
+    void saysAtStartWhatACrashCouldLose() {
+        const auto logWith = [](const QStringList& settings) {
+            const OwnRedis redis(settings);
+            Rig rig;
+            rig.setup.profile.keys.store = redis.url();
+            std::mutex mutex;
+            QString log;
+            const auto note = [&](const QString& line) {
+                const std::scoped_lock lock(mutex);
+                log += line;
+            };
+            const int status = post(Gateway(rig.setup, {.log = note}).url(), "/pay", "k").status;
+            return status == 201 ? log : QString("not served: appendfsync");
+        };
+        QVERIFY(!logWith({}).contains("appendfsync"));
+        QCOMPARE(logWith({"--appendfsync", "everysec"}).count("can lose the keys of the last 2 seconds"), 1);
+        VERIFY_CONTAINS(logWith({"--rename-command", "CONFIG", ""}), "does not tell its appendfsync");
+        VERIFY_CONTAINS(failureOf([&] { logWith({"--appendfsync", "no"}); }).message(), "appendfsync no");
     }
 
     void aHitIsOneCommand() {
@@ -110,8 +136,8 @@ private slots:
 
     void aValueThatWeDidNotWriteRunsNothing() {
         WrittenRig rig;
-        rig.redis.run({"SET", rig.nameOf("text"), "someone else's"});
-        rig.redis.run({"LPUSH", rig.nameOf("list"), "someone else's"});
+        rig.redis.run({"SET", rig.ownNameOf("text"), "someone else's"});
+        rig.redis.run({"LPUSH", rig.ownNameOf("list"), "someone else's"});
         const Gateway gateway(rig.setup);
         QCOMPARE(post(gateway.url(), rig.path, "text").status, 503);
         QCOMPARE(post(gateway.url(), rig.path, "list").status, 503);

@@ -120,6 +120,7 @@ Served::Served(const Setup& setup) {
     saveProfile(setup.profile);
     QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
     variables.insert("CHARGEONCE_DB_PASSWORD", setup.credentials.databasePassword.reveal());
+    variables.insert("PAYSTACK_SECRET_KEY", setup.credentials.paystackKey.reveal());
     setProcessEnvironment(variables);
     start(CHARGEONCE_BIN_DIR "/chargeonce-cli", {"--profile", setup.profile.path, "--json", "serve"});
     waitForReadyRead();

@@ -44,7 +44,7 @@ struct Bench {
         if (isInRedis) {
             return std::make_unique<RedisKeyStore>(
                 RedisOptions{.url = "redis://127.0.0.1:" + serverSetting("REDIS_PORT"), .silenceLimit = 60s},
-                prefix);
+                RedisPrefixes{prefix + "own:", prefix});
         }
         return std::make_unique<WorkspaceKeyStore>(Workspace(connection));
     }
@@ -177,10 +177,29 @@ private slots:
         QCOMPARE(bench.counts(), (KeyCounts{.misses = 3, .mismatches = 4}));
     }
 
+    void advisesANewKeyOnlyForAnotherRequest() {
+        Bench& bench = *m_bench;
+        bench.send(post("k1", "{}", {{"X-Api-Key", "ada"}}));
+        const ServerResponse otherCaller = bench.send(post("k1", "{}", {{"X-Api-Key", "ben"}})).response;
+        QCOMPARE(otherCaller.status, 422);
+        QVERIFY2(!otherCaller.body.contains("new"), otherCaller.body);
+        VERIFY_CONTAINS(bench.send(post("k1", "[]", {{"X-Api-Key", "ada"}})).response.body, "new key");
+    }
+
+    void aRetryMayBringTheCookiesThatTheAnswerSet() {
+        Bench& bench = *m_bench;
+        const auto as = [](const QByteArray& cookies) { return post("k1", "{}", {{"Cookie", cookies}}); };
+        bench.send(as("sid=ada"),
+                   [](const auto&) { return ServerResponse{201, {{"Set-Cookie", "sid=renewed; Path=/"}}}; });
+        QCOMPARE(bench.send(as("sid=renewed")).outcome, Replayed);
+        QCOMPARE(bench.send(as("sid=ada")).outcome, Replayed);
+        QCOMPARE(bench.send(as("sid=ben")).outcome, Mismatch);
+    }
+
     void runsAgainOnlyWhatCertainlyDidNotRun() {
         Bench& bench = *m_bench;
         QCOMPARE(bench.send(post("k1"), throwing(FailureKind::Unreachable)).outcome, NotSent);
-        for (const int status : {401, 403, 429}) {
+        for (const int status : {401, 403, 408, 419, 425, 429}) {
             QCOMPARE(bench.store.find(firstKey)->storedState, KeyState::Failed);
             QCOMPARE(bench.send(post("k1"), answering(status)).response.status, status);
         }
@@ -196,14 +215,17 @@ private slots:
         Bench& bench = *m_bench;
         bench.policy.waitLimit = 1h; // Nothing is on its way, so nothing is waited for.
         QCOMPARE(bench.send(post("k1"), throwing(FailureKind::OutcomeUnknown)).outcome, Unknown);
-        bench.now += 3h;
+        bench.now += 1000h;
+        QCOMPARE(bench.store.purge(bench.now, 10), 0);
+        QCOMPARE(bench.store.count(bench.now).at(KeyState::Pending), 1);
+        QCOMPARE(bench.store.list({.state = KeyState::Pending}, {}, bench.now).rows.size(), 1U);
         const ServerResponse retry = bench.send(post("k1")).response;
         QCOMPARE(retry.status, 409);
         QVERIFY(!headerValues(retry.headers, "Retry-After").isEmpty());
         const KeyRecord stuck = *bench.store.find(firstKey);
         QCOMPARE(stuck.stateAt(bench.now), KeyState::Pending);
-        QCOMPARE(stuck.age(bench.now), 3h);
-        QCOMPARE(stuck.timeLeft(bench.now), 91h);
+        QCOMPARE(stuck.age(bench.now), 1000h);
+        QVERIFY(!stuck.hasExpiry());
 
         QVERIFY(bench.store.release(stuck));
         QCOMPARE(bench.send(post("k1")).outcome, Ran);

@@ -12,7 +12,7 @@ using namespace chargeonce::test;
 namespace {
 
 QString fingerprint(const QByteArray& body, const QByteArray& type = "Application/JSON; charset=utf-8") {
-    return fingerprintOf({.headers = {{"Content-Type", type}}, .body = body});
+    return fingerprintOf({.headers = {{"Content-Type", type}}, .body = body}).hash;
 }
 
 KeyId keyOf(const QByteArray& header) {
@@ -53,7 +53,7 @@ private slots:
             QVERIFY2(isNew, body + " and " + entry->second);
         }
         QVERIFY(fingerprint("[ 1]", "text/plain") != fingerprint("[1]", "text/plain"));
-        QVERIFY(fingerprintOf({.query = "a", .body = "b"}) != fingerprintOf({.query = "ab"}));
+        QVERIFY(fingerprintOf({.query = "a", .body = "b"}).hash != fingerprintOf({.query = "ab"}).hash);
     }
 
     void aDamagedBodyNeverPassesForTheWholeOne() {
@@ -89,20 +89,21 @@ private slots:
         VERIFY_CONTAINS(failureOf([&] { keyIdOf(repeated); }).message(), "repeated");
     }
 
-    void tellsCallersApart() {
-        const auto caller = [](const HeaderList& headers, const CallerSource& source = {}) {
-            return credentialsHashOf({.headers = headers}, source);
+    void aMultipartBoundaryDoesNotCount() {
+        const auto form = [](const QByteArray& edge, const QByteArray& content, const QByteArray& parameter) {
+            return fingerprint("--" + edge + "\r\nContent-Disposition: form-data; name=\"a\"\r\n\r\n" +
+                                   content + "\r\n--" + edge + "--\r\n",
+                               "Multipart/Form-Data; " + parameter);
         };
-        QCOMPARE(caller({{"Authorization", "a"}, {"Cookie", "x=1"}}), caller({{"authorization", "a"}}));
-        QVERIFY(caller({{"Cookie", "x=1"}}) != caller({{"Cookie", "x=2"}}));
-        const CallerSource session{.cookie = "sid"};
-        QCOMPARE(caller({{"Cookie", "ad=1; sid=7"}}, session),
-                 caller({{"Cookie", "sid=7; xsid=2"}}, session));
-        QVERIFY(caller({{"Cookie", "sid=7"}}, session) != caller({{"Cookie", "sid=8"}}, session));
-        const CallerSource tenant{.header = "X-Tenant"};
-        QCOMPARE(caller({{"X-Tenant", "1"}, {"Authorization", "a"}}, tenant),
-                 caller({{"x-tenant", "1"}}, tenant));
-        QVERIFY(caller({{"Authorization", "a"}}, tenant) != caller({{"Authorization", "b"}}, tenant));
+        const QByteArray content = "see --edgeA\r\n--edgeAgain";
+        const QString first = form("edgeA", content, "boundary=edgeA");
+        QCOMPARE(form("----Form 7;x", content, "charset=utf-8; BOUNDARY=\"----Form 7;x\"; a=b"), first);
+        QVERIFY(form("edgeB", "see --edgeB\r\n--edgeBgain", "boundary=edgeB") != first);
+        QVERIFY(form("edgeA", content + ' ', "boundary=edgeA") != first);
+        for (const QByteArray wrong : {"boundary=other", "boundary=", "a=b"}) {
+            QVERIFY(form("edgeA", "1", wrong) != form("edgeA", "2", wrong));
+            QVERIFY(form("edgeA", "1", wrong) != form("edgeB", "1", wrong));
+        }
     }
 
     void judgesAReference() {

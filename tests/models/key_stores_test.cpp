@@ -19,6 +19,8 @@ using namespace chargeonce::test;
 
 namespace {
 
+const RedisPrefixes prefixes{"a:own:", "a:"};
+
 KeyId pay(const QString& key) {
     return {"POST", "/pay", key};
 }
@@ -110,6 +112,10 @@ private slots:
         VERIFY_CONTAINS(refusal(), "maxmemory-policy noeviction");
         redis.run({"CONFIG", "SET", "maxmemory-policy", "noeviction", "appendonly", "no"});
         VERIFY_CONTAINS(refusal(), "appendonly yes");
+        const OwnRedis unsynced({"--appendfsync", "no"});
+        const Failure failure = failureOf([&] { RedisLink({.url = unsynced.url()}).open(); });
+        QCOMPARE(failure.kind(), FailureKind::Invalid);
+        VERIFY_CONTAINS(failure.message(), "appendfsync no");
     }
 
     void logsInAndKeepsThePasswordToItself() {
@@ -123,14 +129,14 @@ private slots:
         }
         qputenv("CHARGEONCE_REDIS_PASSWORD", "open-sesame");
         const auto unset = qScopeGuard([] { qunsetenv("CHARGEONCE_REDIS_PASSWORD"); });
-        RedisKeyStore third({.url = redis.url().toString() + "/3"}, "a:");
+        RedisKeyStore third({.url = redis.url().toString() + "/3"}, prefixes);
         QVERIFY(third.claim(pending("k"), {}));
-        QVERIFY(!RedisKeyStore({.url = redis.url()}, "a:").find(pay("k")));
+        QVERIFY(!RedisKeyStore({.url = redis.url()}, prefixes).find(pay("k")));
     }
 
     void ridesOutARestartAFullServerAndASilentOne() {
         OwnRedis redis;
-        RedisKeyStore store({.url = redis.url()}, "a:");
+        RedisKeyStore store({.url = redis.url()}, prefixes);
         KeyTally tally;
         QCOMPARE(send(store, tally, "k"), GuardOutcome::Ran);
         redis.kill();
@@ -154,19 +160,27 @@ private slots:
         QCOMPARE(failureOf([&] { link.change({"PING"}); }).kind(), FailureKind::OutcomeUnknown);
     }
 
-    void redisExpiresEverything() {
+    void redisExpiresEveryKeyThatIsFinished() {
         const OwnRedis redis;
-        RedisKeyStore store({.url = redis.url()}, "a:");
+        RedisKeyStore store({.url = redis.url()}, prefixes);
         KeyTally tally;
         send(store, tally, "brief", 201, {.ttl = 100ms});
         send(store, tally, "failed", 500, {.ttl = 100ms});
-        QTRY_COMPARE(redis.run({"SCAN", "0"}).items.at(1).items.size(), 0U);
+        send(store, tally, "lost", 0, {.ttl = 100ms});
+        QTRY_COMPARE(redis.run({"KEYS", "*key:*"}).items.size(), 1U);
+        QCOMPARE(store.purge(currentTime() + 1h, 10), 2);
+        QCOMPARE(send(store, tally, "lost"), GuardOutcome::Conflict);
+        for (const RedisReply& name : redis.run({"KEYS", "*"}).items) {
+            QCOMPARE(redis.run({"TTL", name.bytes}).number, -1);
+        }
+        QVERIFY(store.release(store.find(pay("lost")).value()));
+        QCOMPARE(redis.run({"KEYS", "*"}).items.size(), 0U);
         QCOMPARE(send(store, tally, "brief"), GuardOutcome::Ran);
     }
 
     void changesThatShareACommandEachHaveTheirOwnResult() {
         const OwnRedis redis;
-        RedisKeyStore store({.url = redis.url()}, "a:");
+        RedisKeyStore store({.url = redis.url()}, prefixes);
         KeyRecord done = pending("done");
         QVERIFY(store.claim(done, {}));
         done.storedState = KeyState::Completed;
@@ -174,7 +188,7 @@ private slots:
         const std::array changes{Commands::claim(pending("a"), {}), Commands::claim(pending("a"), {}),
                                  Commands::finish(done), Commands::finish(pending("absent")),
                                  Commands::claim(pending("b"), {})};
-        QCOMPARE(pluck(redis.run(Commands("a:").change(changes)).items, &RedisReply::number),
+        QCOMPARE(pluck(redis.run(Commands(prefixes).change(changes)).items, &RedisReply::number),
                  (std::vector<std::int64_t>{1, 0, 1, 0, 1}));
         auto counts = store.count(currentTime());
         QCOMPARE(counts[KeyState::Pending], 2);
@@ -244,13 +258,16 @@ private slots:
         QFETCH(QString, kind);
         Rig rig(kind);
         const Moment start = std::chrono::floor<std::chrono::minutes>(currentTime());
-        rig.store->claim(pending("old", 95h), {});
-        rig.store->claim(pending("new"), {});
+        KeyRecord old = pending("old", 95h);
+        rig.store->claim(old, {});
+        old.storedState = KeyState::Completed;
+        rig.store->finish(old);
+        rig.store->claim(pending("stuck", 95h), {});
         rig.tally.add(start - 36 * 24h, "POST /old", {.hits = 1}, "old");
         rig.tally.add(start, "POST /pay", {.hits = 2});
         rig.upkeep.tick(start);
         rig.upkeep.tick(start + 2min);
-        QCOMPARE(listed(rig.session), {"POST /pay new pending"});
+        QCOMPARE(listed(rig.session), {"POST /pay stuck pending"});
         QCOMPARE(guardedRoutes(rig.session), {"POST /pay"});
         const KeySeries series = readKeySeries(rig.session, {start, start + 3min}, 1min, "POST /pay");
         QCOMPARE(pluck(series.buckets, &KeyBucket::counts),

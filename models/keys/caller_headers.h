@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/net/http_message.h"
+
+namespace chargeonce {
+
+/// The headers that say who is calling, such as `Authorization`, `X-Api-Key` and `X-Tenant-Id`.
+struct CallerHeaders {
+    HeaderList headers; ///< Sorted, and with each name in lower case without hyphens.
+    /// One of them signs a caller in. A tenant, or a key that every visitor's browser sends, does not.
+    bool hasCredentials = false;
+};
+
+CallerHeaders callerHeadersIn(const HeaderList& headers);
+
+} // namespace chargeonce
