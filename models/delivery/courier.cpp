@@ -9,13 +9,12 @@ namespace chargeonce {
 namespace {
 
 AttemptResult send(Session& session, HttpClient& client, const Delivery& delivery) {
-    return postOnce(client,
-                    {.url = session.profile().delivery.url,
-                     .headers = {"Content-Type: application/json",
-                                 "Idempotency-Key: " + delivery.idempotencyKey.toLatin1(),
-                                 "ChargeOnce-Signature: " + deliverySignature(session.setup().credentials,
-                                                                              currentTime(), delivery.body)},
-                     .body = delivery.body});
+    HttpRequest request =
+        postToShop(session.profile().gateway, session.profile().delivery.url, delivery.body);
+    request.headers.append("Idempotency-Key: " + delivery.idempotencyKey.toLatin1());
+    request.headers.append("ChargeOnce-Signature: " +
+                           deliverySignature(session.setup().credentials, currentTime(), delivery.body));
+    return postOnce(client, request);
 }
 
 Finding givenUp(const Delivery& delivery, const FinishedAttempt& last) {
@@ -33,6 +32,18 @@ Finding givenUp(const Delivery& delivery, const FinishedAttempt& last) {
 }
 
 } // namespace
+
+HttpRequest postToShop(const GatewaySettings& gateway, const QUrl& url, const QByteArray& body) {
+    const bool isUpstreamHost = url.host() == gateway.upstream.host();
+    const bool isUpstream = isUpstreamHost && url.scheme() == gateway.upstream.scheme() &&
+                            url.port(443) == gateway.upstream.port(443);
+    return {.url = url,
+            .headers = {"Content-Type: application/json"},
+            .body = body,
+            .bypassesProxy = isUpstreamHost || url.scheme() == u"http",
+            .authorities = gateway.upstreamCa,
+            .trustsSystemAuthorities = gateway.upstreamCa.isEmpty() || !isUpstream};
+}
 
 AttemptResult postOnce(HttpClient& client, HttpRequest request) {
     request.reusesConnection = true;
@@ -63,7 +74,12 @@ std::vector<AttemptPlan> planDeliveries(Session& session, const std::vector<Leas
     });
 }
 
-void settleDeliveryAlerts(Session& session, const std::vector<FinishedAttempt>& attempts) {
+void settleDeliveryAlerts(Session& session, const std::vector<FinishedAttempt>& finished) {
+    const auto attempts = filtered(
+        finished, [](const FinishedAttempt& each) { return each.result.state != WorkState::Waiting; });
+    if (attempts.empty()) {
+        return;
+    }
     const auto deliveries = Outbox(session.workspace()).get(pluck(attempts, [](const FinishedAttempt& each) {
         return DeliveryId{each.lease.id};
     }));

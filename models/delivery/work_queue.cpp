@@ -106,7 +106,8 @@ std::vector<FinishedAttempt> WorkQueue::finish(const std::vector<FinishedAttempt
     std::map<std::tuple<WorkState, QString, std::int64_t, Duration>, Value::Integers> alike;
     for (const auto& [lease, result] : attempts) {
         const Duration pause = result.state == WorkState::Waiting
-                                   ? retryPause(lease.number, QRandomGenerator::global()->generateDouble())
+                                   ? result.pause.value_or(retryPause(
+                                         lease.number, QRandomGenerator::global()->generateDouble()))
                                    : Duration();
         alike[{result.state, result.outcome, lease.number, pause}].push_back(lease.id);
     }
@@ -138,6 +139,15 @@ bool WorkQueue::requeue(std::int64_t id, const std::vector<WorkState>& states) {
                sql("UPDATE @queue SET state = 'waiting', due_at = ?, trying_since = ? "
                    "WHERE id = ? AND state IN ?"),
                {now, now, id, toTexts(pluck(states, codeOf<WorkState>))}) > 0;
+}
+
+void WorkQueue::forgetAttempts(const Value::Integers& ids, const QString& outcome) {
+    if (!ids.empty()) {
+        m_workspace.connection().execute(
+            sql("DELETE FROM @attempts WHERE queue = ? AND item_id IN ? AND outcome = ? AND number < (SELECT "
+                "tries FROM @queue WHERE id = item_id)"),
+            {m_table, ids, outcome});
+    }
 }
 
 std::vector<WorkAttempt> WorkQueue::attempts(std::int64_t id) {

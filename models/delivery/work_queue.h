@@ -25,6 +25,8 @@ struct AttemptResult {
     WorkState state = WorkState::Waiting; ///< `Waiting` asks for another attempt.
     QString outcome;
     QString detail;
+    /// Set where waiting is no failure: it then waits this long, and is not given up on.
+    std::optional<Duration> pause;
 };
 
 struct FinishedAttempt {
@@ -57,6 +59,8 @@ public:
     bool requeue(std::int64_t id, const std::vector<WorkState>& states);
 
     std::vector<WorkAttempt> attempts(std::int64_t id);
+    /// Deletes the record of these rows' attempts that had the outcome, but for each row's latest.
+    void forgetAttempts(const Value::Integers& ids, const QString& outcome);
 
 private:
     QString sql(const QString& statement) const;

@@ -12,6 +12,7 @@
 #include "models/refund/refund.h"
 #include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
+#include "models/webhooks/event_alerts.h"
 #include "models/workspace/sync_state.h"
 
 namespace chargeonce {
@@ -21,6 +22,7 @@ namespace {
 constexpr int mostVerifiedPerScan = 2000;
 
 void listAlerts(Session& session, const std::optional<Period>& period, ScanReport& report) {
+    closeSupersededRefusals(session);
     report.alerts = everyRow([&](const PageRequest& request) { return session.alerts().list({}, request); });
     report.outsidePeriod = static_cast<std::int64_t>(std::erase_if(report.alerts, [&](const Alert& alert) {
         const Period span = alert.finding.span;

@@ -94,6 +94,9 @@ Tone toneOf(WorkState state) {
 }
 
 Standing standingOf(const InboxEvent& event) {
+    if (event.progress.state == WorkState::Waiting && event.isForwarded) {
+        return {"Forwarded", Tone::Info}; // The gateway still looks for its order.
+    }
     if (event.progress.state != WorkState::Done) {
         return standingOf(event.progress.state);
     }

@@ -47,8 +47,14 @@ void configure(CURL* transfer, const HttpRequest& request) {
     curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT_MS, connectTimeoutMs);
     curl_easy_setopt(transfer, CURLOPT_TIMEOUT_MS,
                      static_cast<long>(std::max(request.deadline, {1ms}) / 1ms));
-    if (isLoopbackHost(request.url.host())) {
+    if (request.bypassesProxy || isLoopbackHost(request.url.host())) {
         curl_easy_setopt(transfer, CURLOPT_PROXY, "");
+    }
+    if (!request.authorities.isEmpty()) {
+        curl_easy_setopt(transfer, CURLOPT_CAINFO, qUtf8Printable(request.authorities));
+    }
+    if (!request.trustsSystemAuthorities) {
+        curl_easy_setopt(transfer, CURLOPT_CAPATH, nullptr);
     }
     if (request.body) {
         curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, request.body->constData());

@@ -20,6 +20,9 @@ struct HttpRequest {
     bool reusesConnection = false;
     /// An answer that is too long to hold, or to arrive by the deadline, is cut short instead of failing.
     bool mayBeCutShort = false;
+    bool bypassesProxy = false; ///< Whatever the environment says. A request to loopback always does.
+    QString authorities;        ///< A file of certificate authorities to trust.
+    bool trustsSystemAuthorities = true; ///< As well as those.
 };
 
 struct HttpResponse {

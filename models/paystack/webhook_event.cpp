@@ -4,21 +4,34 @@
 #include "models/core/failure.h"
 #include "models/paystack/reply_parser.h"
 
-#include <QRegularExpression>
-
 namespace chargeonce {
 namespace {
 
 constexpr int markerIdLength = 50;
 
-/// Stages of one refund or dispute share `data.id`, and some events have none.
-QString markerIdFor(const QString& name, const QString& id, const QByteArray& body) {
-    QString named = name + ':' + id;
-    if (!id.isEmpty() && named.size() <= markerIdLength) {
-        return named;
+QString digestId(const QString& name, const QByteArray& content) {
+    return (name.left(markerIdLength - 17) + ':' + sha256(content).toHex()).left(markerIdLength);
+}
+
+QString formerMarkerIdFor(const QString& name, const QString& id) {
+    const QString named = name + ':' + id;
+    return id.isEmpty() ? QString() : named.size() <= markerIdLength ? named : digestId(name, named.toUtf8());
+}
+
+/// A mask counts as a code, so that the masks of a masked text are exactly the places of its codes.
+template <class Replace>
+QByteArray withCodesReplaced(const QByteArray& json, const Replace& replace) {
+    constexpr std::string_view prefix = "AUTH_";
+    constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_*";
+    QByteArray result;
+    result.reserve(json.size());
+    std::string_view rest(json.constData(), json.size());
+    for (auto start = rest.find(prefix); start != std::string_view::npos; start = rest.find(prefix)) {
+        const std::string_view code = rest.substr(start, rest.find_first_not_of(letters, start) - start);
+        result.append(rest.substr(0, start)).append(code == prefix ? QByteArrayView(code) : replace(code));
+        rest.remove_prefix(start + code.size());
     }
-    const QString digest = sha256(id.isEmpty() ? body : named.toUtf8()).toHex();
-    return (name.left(markerIdLength - 17) + ':' + digest).left(markerIdLength);
+    return result.append(rest);
 }
 
 Reference transactionReference(const QByteArray& data) {
@@ -33,7 +46,9 @@ std::optional<ReturnNotice> returnNoticeIn(const QString& name, const QByteArray
         return amount > 0 ? amount : std::nullopt;
     };
     if (name.startsWith(u"refund.")) {
-        return ReturnNotice{.amountMinor = amountIn("amount"), .status = name.section('.', 1)};
+        return ReturnNotice{.amountMinor = amountIn("amount"),
+                            .status = name.section('.', 1),
+                            .refund = refundIdIn(memberOf(data, "id"))};
     }
     if (name.startsWith(u"charge.dispute.")) {
         return ReturnNotice{DisputeId{memberOf(data, "id").toULongLong()}, amountIn("refund_amount"),
@@ -58,7 +73,9 @@ WebhookEvent parseWebhookEvent(const QByteArray& body) {
         return event;
     }
     const bool hasObject = data.startsWith('{');
-    event.markerId = markerIdFor(event.name, hasObject ? memberOf(data, "id") : QByteArray(), body);
+    // Each reminder of a dispute, and each update of an invoice, has the same name and `data.id`.
+    event.markerId = digestId(event.name, body);
+    event.formerMarkerId = hasObject ? formerMarkerIdFor(event.name, memberOf(data, "id")) : QString();
     event.reference = hasObject ? transactionReference(data) : Reference();
     event.returned = hasObject ? returnNoticeIn(event.name, data) : std::nullopt;
     return event;
@@ -69,9 +86,22 @@ QByteArray webhookSignature(const Secret& key, QByteArrayView body) {
 }
 
 QByteArray masked(const QByteArray& json) {
-    // Latin-1 maps each byte to one character, so every other byte comes back as it was.
-    static const QRegularExpression code(R"(AUTH_\w+)");
-    return QString::fromLatin1(json).replace(code, "AUTH_********").toLatin1();
+    return withCodesReplaced(json, [](QByteArrayView /*code*/) { return QByteArrayView("AUTH_********"); });
+}
+
+QByteArrayList authorizationCodesIn(const QByteArray& json) {
+    QByteArrayList codes;
+    withCodesReplaced(json, [&](QByteArrayView code) {
+        codes.append(code.toByteArray());
+        return code;
+    });
+    return codes;
+}
+
+QByteArray unmasked(const QByteArray& json, const QByteArrayList& codes) {
+    auto next = codes.begin();
+    return withCodesReplaced(
+        json, [&](QByteArrayView mask) { return next != codes.end() ? QByteArrayView(*next++) : mask; });
 }
 
 } // namespace chargeonce

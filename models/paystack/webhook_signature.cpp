@@ -52,13 +52,19 @@ QByteArray signUnder(const QByteArray& keyId, const Secret& secret, const QByteA
 } // namespace
 
 bool isSignedByPaystack(const SignedBody& webhook, const Credentials& credentials, Moment now) {
-    if (credentials.webhookSecret.isEmpty()) {
-        return !credentials.paystackKey.isEmpty() &&
-               isSameSecret(webhookSignature(credentials.paystackKey, webhook.body),
-                            webhook.signature.toLower());
+    return isTimedSignatureValid(webhook.timedSignature, credentials.webhookSecret, webhook.body, now) ||
+           (!credentials.paystackKey.isEmpty() &&
+            isSameSecret(webhookSignature(credentials.paystackKey, webhook.body),
+                         webhook.signature.toLower()));
+}
+
+bool isTimedSignatureValid(const QByteArray& header, const Secret& secret, const QByteArray& body,
+                           Moment now) {
+    if (header.isEmpty() || secret.isEmpty()) {
+        return false;
     }
-    const TimedSignature timed(webhook.timedSignature);
-    return timed.isWithin(validity, now) && timed.match(credentials.webhookSecret, webhook.body).has_value();
+    const TimedSignature timed(header);
+    return timed.isWithin(validity, now) && timed.match(secret, body).has_value();
 }
 
 QByteArray timedWebhookSignature(const Secret& secret, const QByteArray& body, Moment signedAt) {
@@ -66,11 +72,14 @@ QByteArray timedWebhookSignature(const Secret& secret, const QByteArray& body, M
 }
 
 QByteArray currentTimedSignature(const SignedBody& webhook, const Secret& secret, Moment now) {
-    const TimedSignature timed(webhook.timedSignature);
-    if (secret.isEmpty() || timed.isWithin(validity - 1min, now)) {
+    if (secret.isEmpty()) {
         return webhook.timedSignature;
     }
-    return signUnder(timed.match(secret, webhook.body).value_or("chargeonce"), secret, webhook.body, now);
+    const TimedSignature timed(webhook.timedSignature);
+    const auto keyId = timed.match(secret, webhook.body);
+    return keyId && timed.isWithin(validity - 1min, now)
+               ? webhook.timedSignature
+               : signUnder(keyId.value_or("chargeonce"), secret, webhook.body, now);
 }
 
 } // namespace chargeonce

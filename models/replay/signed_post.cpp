@@ -26,6 +26,13 @@ HttpRequest signedPost(const QUrl& endpoint, const QByteArray& body, const Crede
     return {endpoint, headers, body};
 }
 
+HttpRequest signedReplay(const QUrl& endpoint, const QByteArray& body, const Credentials& credentials) {
+    HttpRequest request = signedPost(endpoint, body, credentials);
+    request.headers.append(replayHeader +
+                           (": " + timedWebhookSignature(credentials.paystackKey, body, currentTime())));
+    return request;
+}
+
 std::vector<PostResult> postAtOnce(const HttpRequest& request, int copies, const Cancellation& cancellation) {
     if (copies < 1 || copies > maxCopiesAtOnce) {
         throw Failure(FailureKind::Invalid, fill("Send between 1 and %1 copies at once.", maxCopiesAtOnce));

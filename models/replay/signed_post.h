@@ -11,6 +11,8 @@ constexpr int maxCopiesAtOnce = 50;
 /// A POST of exactly these bytes, signed as Paystack would: under the secret key and, if there is a webhook
 /// secret, with the timed signature too. Throws an `Invalid` failure for a restricted key.
 HttpRequest signedPost(const QUrl& endpoint, const QByteArray& body, const Credentials& credentials);
+/// The same, marked so that our gateway passes it on even if it has handled the event before.
+HttpRequest signedReplay(const QUrl& endpoint, const QByteArray& body, const Credentials& credentials);
 /// A charge.success event around Paystack's record of the charge.
 inline QByteArray paymentEventBody(const QByteArray& chargeJson) {
     return R"({"event":"charge.success","data":)" + chargeJson + '}';

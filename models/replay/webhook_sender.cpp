@@ -76,11 +76,9 @@ QByteArray WebhookSender::storedBody(const OutgoingWebhook& webhook) {
     if (webhook.chargeJson.isEmpty()) {
         return webhook.payload;
     }
-    const Workspace workspace = m_session.workspace();
-    const auto received = workspace.connection().integer(
-        workspace.sql("SELECT id FROM @webhook_events WHERE marker_id = ?"), {toText(webhook.charge)});
-    if (const auto stored = received ? Inbox(workspace).bodyOf(EventId{*received}) : std::nullopt) {
-        return stored->body;
+    if (auto stored =
+            Inbox(m_session.workspace(), m_session.setup().credentials).exactBodyOf(webhook.charge)) {
+        return *stored;
     }
     const auto event = attempt([&] { return parseWebhookEvent(webhook.payload); });
     return event && event->charge && event->charge->id == webhook.charge ? webhook.payload : QByteArray();
@@ -93,9 +91,9 @@ Dispatch WebhookSender::signAndSend(const OutgoingWebhook& webhook, const std::f
         throw Failure(FailureKind::Invalid,
                       "Paystack would not resend this event, and kept no payload to sign.");
     }
-    const HttpRequest request = signedPost(m_session.profile().webhooks.endpoint,
-                                           stored.isEmpty() ? paymentEventBody(webhook.chargeJson) : stored,
-                                           m_session.setup().credentials);
+    const HttpRequest request = signedReplay(m_session.profile().webhooks.endpoint,
+                                             stored.isEmpty() ? paymentEventBody(webhook.chargeJson) : stored,
+                                             m_session.setup().credentials);
     recheck();
     webhook.freshness.require();
     const auto response = attempt([&] { return HttpClient().send(request); });
@@ -118,6 +116,10 @@ std::vector<Result<Dispatch>> WebhookSender::send(const std::vector<OutgoingWebh
         &OutgoingWebhook::event);
     Result<std::vector<PaystackEventId>> declined;
     if (!asked.empty()) {
+        Inbox(m_session.workspace())
+            .expectReplays(
+                pluck(filtered(webhooks, [&](const auto& webhook) { return contains(asked, webhook.event); }),
+                      &OutgoingWebhook::charge));
         declined = attempt([&] { return WebhookHistory(m_promptClient).resend(asked); });
     }
     if (!declined && declined.error().kind() == FailureKind::Refused) {

@@ -1,11 +1,12 @@
 #include "models/webhooks/event_work.h"
 
 #include "models/core/collections.h"
-#include "models/core/crypto.h"
-#include "models/delivery/courier.h"
 #include "models/domain/rule_parts.h"
 #include "models/paystack/reply_parser.h"
 #include "models/session/session.h"
+#include "models/webhooks/event_alerts.h"
+#include "models/webhooks/event_outcomes.h"
+#include "models/webhooks/forward.h"
 #include "models/webhooks/gateway_fulfillment.h"
 #include "models/webhooks/inbox.h"
 #include "models/webhooks/routing.h"
@@ -13,11 +14,25 @@
 namespace chargeonce {
 namespace {
 
+constexpr Duration shortestLookPause = 1s;
+constexpr Duration longestLookPause = 30s;
+
+Inbox inboxOf(Session& session) {
+    return Inbox(session.workspace(), session.setup().credentials);
+}
+
+std::vector<EventId> idsOf(const std::vector<Lease>& leases) {
+    return pluck(leases, [](const Lease& lease) { return EventId{lease.id}; });
+}
+
 AttemptResult purged() {
     return {WorkState::Refused, "purged", "The event's body has been purged. Have Paystack send it again."};
 }
 
 AttemptResult resultOf(const Eligibility& result) {
+    if (result.outcome == RepairOutcome::OrderNotFound || codeOf(result.outcome) == u"weak_tie") {
+        return {WorkState::Waiting, event_outcome::noOrder, result.explanation, shortestLookPause};
+    }
     const WorkState state = isDone(result.outcome)                  ? WorkState::Done
                             : result.outcome == RepairOutcome::Busy ? WorkState::Waiting
                                                                     : WorkState::Refused;
@@ -25,6 +40,26 @@ AttemptResult resultOf(const Eligibility& result) {
             result.outcome == RepairOutcome::Fulfilled
                 ? fill("Marked %1 as paid and fulfilled.", ordersText(pluck(result.due, &Order::id)))
                 : result.explanation};
+}
+
+bool foundNoOrder(const AttemptPlan& plan) {
+    const auto* result = std::get_if<AttemptResult>(&plan);
+    return result != nullptr && result->outcome == event_outcome::noOrder;
+}
+
+/// Asks for another look for the order, or gives `last` once it has been looked for long enough.
+AttemptResult lookAgainOr(AttemptResult last, const Lease& lease, const QString& outcomeMeanwhile) {
+    const Duration waited = currentTime() - lease.tryingSince;
+    if (waited >= lateOrderWait) {
+        return last;
+    }
+    return {WorkState::Waiting, outcomeMeanwhile,
+            fill("%1 The gateway looks for its order for %2.", last.detail, durationText(lateOrderWait)),
+            std::clamp<Duration>(waited / 4, shortestLookPause, longestLookPause)};
+}
+
+AttemptResult forwardedEarlier() {
+    return {WorkState::Done, event_outcome::forwarded, "It is tied to no order, and the shop has taken it."};
 }
 
 AttemptPlan planAfter(const Result<Eligibility>& result, const ReportedCharge& reported) {
@@ -44,64 +79,15 @@ ReportedCharge chargeIn(const QByteArray& body) {
     return {parseCharge(json), json};
 }
 
-AttemptResult forward(Session& session, HttpClient& client, const SignedBody& webhook,
-                      const QString& workspaceIdentity) {
-    HttpRequest request{.url = forwardTarget(session.profile()),
-                        .headers = {"Content-Type: application/json"},
-                        .body = webhook.body};
-    const auto addHeader = [&](const QByteArray& name, const QByteArray& value) {
-        if (!value.isEmpty()) {
-            request.headers.append(name + ": " + value);
-        }
-    };
-    // Only a plain upstream stands behind the same host name as the gateway.
-    const bool keepsHost = session.profile().gateway.forwardUrl.isEmpty() && request.url.scheme() == u"http";
-    for (const QByteArray& line : webhook.origin) {
-        if (!line.isEmpty() && (keepsHost || !line.startsWith("Host:"))) {
-            request.headers.append(line);
-        }
-    }
-    addHeader("Idempotency-Key", "paystack-" + sha256(webhook.body).toHex());
-    addHeader(signatureHeader, webhook.signature);
-    addHeader(timedSignatureHeader,
-              currentTimedSignature(webhook, session.setup().credentials.webhookSecret));
-    addHeader(forwardedHeader, workspaceIdentity.toLatin1());
-    return postOnce(client, request);
-}
-
-void settleAlert(Session& session, const Lease& lease, const AttemptResult& result) {
-    const InboxEvent event = Inbox(session.workspace()).get(EventId{lease.id});
-    // Not every event has a reference, so the alert names the event itself as well.
-    const Reference subject("event " + event.markerId);
-    if (result.state != WorkState::Failed) {
-        if (const auto alerts = session.alerts().naming({}, {subject}); !alerts.empty()) {
-            session.alerts().close(pluck(alerts, &Alert::id));
-        }
-        return;
-    }
-    session.alerts().raise({{.kind = FindingKind::DeliveryFailed,
-                             .anchor = subject.text(),
-                             .severity = event.name == u"charge.success" ? Severity::High : Severity::Medium,
-                             .references = filtered(std::vector{event.reference, subject},
-                                                    [](const Reference& each) { return !each.isEmpty(); }),
-                             .span = {event.receivedAt, currentTime()},
-                             .advice = {fill("A %1 webhook never reached the shop.", event.name),
-                                        fill("The gateway gave up after %1. %2",
-                                             counted(lease.number, "attempt"), result.detail),
-                                        "Fix the cause, then retry the event from Webhooks."}}});
-}
-
-} // namespace
-
-std::vector<AttemptPlan> fulfillEvents(Session& session, const std::vector<Lease>& leases) {
+std::vector<AttemptPlan> tryToFulfill(Session& session, const std::vector<Lease>& leases) {
     const auto unread = filtered(leases, [](const Lease& lease) { return lease.body.isEmpty(); });
-    auto webhooks = Inbox(session.workspace()).bodiesOf(pluck(unread, &Lease::id));
+    auto stored = inboxOf(session).bodies().load(idsOf(unread));
     std::vector<AttemptPlan> plans(leases.size());
     std::vector<ReportedCharge> charges;
     std::vector<std::size_t> places;
     for (std::size_t index = 0; index < leases.size(); ++index) {
         const Lease& lease = leases[index];
-        const QByteArray body = lease.body.isEmpty() ? webhooks[EventId{lease.id}].body : lease.body;
+        const QByteArray body = lease.body.isEmpty() ? stored[EventId{lease.id}].webhook.body : lease.body;
         if (body.isEmpty()) {
             plans[index] = purged();
         } else if (auto reported = attempt([&] { return chargeIn(body); })) {
@@ -120,26 +106,122 @@ std::vector<AttemptPlan> fulfillEvents(Session& session, const std::vector<Lease
     return plans;
 }
 
-std::vector<AttemptPlan> planForwards(Session& session, const std::vector<Lease>& leases) {
-    const auto webhooks = Inbox(session.workspace()).bodiesOf(pluck(leases, &Lease::id));
-    const QString identity = session.workspace().identity();
-    return pluck(leases, [&](const Lease& lease) -> AttemptPlan {
-        const auto found = webhooks.find(EventId{lease.id});
-        if (found == webhooks.end()) {
-            return purged();
-        }
-        return [webhook = found->second, identity](Session& own, HttpClient& client) {
-            return forward(own, client, webhook, identity);
-        };
-    });
+/// The results for payments with no order that are not to be forwarded, or not again.
+std::optional<AttemptResult> insteadOfForward(const Profile& profile, const InboxEvent& event,
+                                              const Lease& lease) {
+    if (event.isForwarded) {
+        return lookAgainOr(forwardedEarlier(), lease, event_outcome::stillNoOrder);
+    }
+    if (forwardTarget(profile).isEmpty()) {
+        return lookAgainOr({WorkState::Failed, event_outcome::nowhereToForward,
+                            "It is tied to no order, and the profile has no gateway.forward_url or "
+                            "gateway.upstream to pass it on to."},
+                           lease, event_outcome::nowhereToForward);
+    }
+    return std::nullopt;
 }
 
-void settleEventAlerts(Session& session, const std::vector<FinishedAttempt>& attempts) {
+/// Goes on to wait for the payment's order, once the shop has taken it.
+SlowStep thenAwaitOrder(SlowStep forward, const Lease& lease) {
+    return [forward = std::move(forward), lease](Session& session, HttpClient& client) {
+        const AttemptResult sent = forward(session, client);
+        return sent.state != WorkState::Done
+                   ? sent
+                   : lookAgainOr({WorkState::Done, event_outcome::forwarded, sent.detail}, lease,
+                                 event_outcome::forwarded);
+    };
+}
+
+std::vector<EventId> idsWhere(const std::vector<FinishedAttempt>& attempts,
+                              const std::function<bool(const AttemptResult&)>& isWanted) {
+    std::vector<EventId> ids;
     for (const auto& [lease, result] : attempts) {
-        if (result.state == WorkState::Failed || lease.number > 1) {
-            settleAlert(session, lease, result);
+        if (isWanted(result)) {
+            ids.push_back(EventId{lease.id});
         }
     }
+    return ids;
+}
+
+} // namespace
+
+std::vector<AttemptPlan> fulfillEvents(Session& session, const std::vector<Lease>& leases) {
+    std::vector<AttemptPlan> plans = tryToFulfill(session, leases);
+    if (std::ranges::none_of(plans, foundNoOrder)) {
+        return plans;
+    }
+    const auto events = inboxOf(session).get(idsOf(leases));
+    for (std::size_t index = 0; index < leases.size(); ++index) {
+        const auto instead = insteadOfForward(session.profile(), events[index], leases[index]);
+        if (instead && foundNoOrder(plans[index])) {
+            plans[index] = *instead;
+        }
+    }
+    return plans;
+}
+
+std::vector<AttemptPlan> planForwards(Session& session, const std::vector<Lease>& leases) {
+    Inbox inbox = inboxOf(session);
+    const auto events = inbox.get(idsOf(leases));
+    const auto bodies = inbox.bodies().load(idsOf(leases));
+    const QString identity = session.workspace().identity();
+    const auto mayBeOurs = [&](std::size_t index) {
+        return events[index].isPayment() && gatewayFulfills(session.profile());
+    };
+    std::vector<Lease> payments;
+    for (std::size_t index = 0; index < leases.size(); ++index) {
+        if (mayBeOurs(index)) {
+            payments.push_back(leases[index]);
+        }
+    }
+    std::vector<AttemptPlan> fulfillments = tryToFulfill(session, payments);
+    auto nextFulfillment = fulfillments.begin();
+    std::vector<AttemptPlan> plans;
+    for (std::size_t index = 0; index < leases.size(); ++index) {
+        const auto body = bodies.find(events[index].id);
+        AttemptPlan* fulfillment = mayBeOurs(index) ? &*nextFulfillment++ : nullptr;
+        if (fulfillment != nullptr && !foundNoOrder(*fulfillment)) {
+            plans.push_back(std::move(*fulfillment));
+        } else if (events[index].isForwarded) {
+            plans.emplace_back(forwardedEarlier());
+        } else if (body == bodies.end()) {
+            plans.emplace_back(purged());
+        } else {
+            SlowStep step = forwardStep(events[index], body->second, identity);
+            plans.emplace_back(fulfillment != nullptr ? thenAwaitOrder(std::move(step), leases[index])
+                                                      : std::move(step));
+        }
+    }
+    return plans;
+}
+
+void settleFulfillments(Session& session, const std::vector<FinishedAttempt>& attempts) {
+    Inbox inbox(session.workspace());
+    inbox.setHandling(idsWhere(attempts,
+                               [](const AttemptResult& result) {
+                                   return result.outcome == event_outcome::noOrder ||
+                                          result.outcome == event_outcome::forwarded;
+                               }),
+                      Handling::Forward);
+    // Dozens of looks for each top-up would bury its other attempts, and fill the workspace.
+    const auto looked = idsWhere(
+        attempts, [](const AttemptResult& result) { return result.outcome == event_outcome::stillNoOrder; });
+    inbox.queue(Handling::Fulfill).forgetAttempts(pluck(looked, numberOf), event_outcome::stillNoOrder);
+    settleEventAlerts(session, attempts);
+}
+
+void settleForwards(Session& session, const std::vector<FinishedAttempt>& attempts) {
+    Inbox inbox(session.workspace());
+    inbox.markForwarded(idsWhere(
+        attempts, [](const AttemptResult& result) { return result.outcome == event_outcome::forwarded; }));
+    inbox.setHandling(idsWhere(attempts,
+                               [](const AttemptResult& result) {
+                                   const bool awaitsOrder = result.outcome == event_outcome::forwarded &&
+                                                            result.state == WorkState::Waiting;
+                                   return awaitsOrder || fromCode<RepairOutcome>(result.outcome).has_value();
+                               }),
+                      Handling::Fulfill);
+    settleEventAlerts(session, attempts);
 }
 
 } // namespace chargeonce

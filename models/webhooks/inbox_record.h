@@ -5,6 +5,9 @@
 namespace chargeonce {
 
 enum class EventId : std::int64_t {};
+constexpr std::int64_t numberOf(EventId id) {
+    return static_cast<std::int64_t>(id);
+}
 
 /// What the gateway does with a stored event.
 enum class Handling { Fulfill, Forward, Keep };
@@ -25,7 +28,10 @@ struct InboxEvent {
     WorkProgress progress;
     /// The least advanced of the deliveries that its charge queued.
     std::optional<WorkState> delivery;
+    bool isForwarded = false; ///< Of a payment that had no order: the shop has taken it.
+    std::int64_t replays = 0; ///< How often a person has had it sent again.
 
+    bool isPayment() const { return name == u"charge.success"; }
     friend bool operator==(const InboxEvent&, const InboxEvent&) = default;
 };
 

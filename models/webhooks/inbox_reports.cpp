@@ -65,8 +65,8 @@ EventDetail loadEventDetail(Session& session, EventId id) {
     Inbox inbox(session.workspace());
     Outbox outbox(session.workspace());
     EventDetail detail{inbox.get(id)};
-    if (const auto webhook = inbox.bodyOf(id)) {
-        detail.payload = masked(webhook->body);
+    if (const auto bodies = inbox.bodies().load({id}); !bodies.empty()) {
+        detail.payload = masked(bodies.at(id).webhook.body);
     }
     detail.attempts = inbox.attemptsAt(detail.event);
     const auto deliveries = deliveriesOf(detail.event, outbox.ofCharges({detail.event.reference}));

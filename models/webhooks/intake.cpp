@@ -3,6 +3,7 @@
 #include "models/core/crypto.h"
 #include "models/core/isolated.h"
 #include "models/paystack/reply_parser.h"
+#include "models/webhooks/event_alerts.h"
 #include "models/webhooks/payment_endpoints.h"
 #include "models/webhooks/routing.h"
 #include "models/webhooks/unavailable.h"
@@ -52,7 +53,15 @@ std::vector<StoredWebhook> storeTogether(Session& session, std::span<const Admit
             places.push_back(index);
         }
     }
-    for (auto place = places.begin(); const auto& [isNew, lease] : Inbox(workspace).store(arrivals, first)) {
+    Transaction transaction(workspace.connection());
+    const auto receipts = Inbox(workspace, session.setup().credentials).store(arrivals, first);
+    for (std::size_t index = 0; index < arrivals.size(); ++index) {
+        if (receipts[index].isNew && arrivals[index]->handling == Handling::Keep) {
+            alertOnKeptEvents(session, arrivals[index]->event.name);
+        }
+    }
+    transaction.commit();
+    for (auto place = places.begin(); const auto& [isNew, lease] : receipts) {
         const char* body = isNew ? R"({"status":"stored"})" : R"({"status":"duplicate"})";
         stored[*place++] = {{200, {{"Content-Type", "application/json"}}, body}, lease};
     }
@@ -89,7 +98,9 @@ tl::expected<AdmittedWebhook, ServerResponse> WebhookGate::admit(const ServerReq
     const Handling handling = m_fulfills && event->name == u"charge.success" ? Handling::Fulfill
                               : m_forwards                                   ? Handling::Forward
                                                                              : Handling::Keep;
-    return AdmittedWebhook{{std::move(*event), std::move(webhook), handling},
+    const bool isReplay =
+        isTimedSignatureValid(request.header(replayHeader), m_credentials.paystackKey, request.body);
+    return AdmittedWebhook{{std::move(*event), std::move(webhook), handling, isReplay},
                            request.header(forwardedHeader)};
 }
 

@@ -1,6 +1,7 @@
 #include "models/webhooks/known_returns.h"
 
 #include <map>
+#include <set>
 
 namespace chargeonce {
 namespace {
@@ -40,10 +41,12 @@ void addDispute(Charge& charge, const ReturnNotice& notice) {
 
 void addNoticedReturns(Charge& charge, const std::vector<ReturnNotice>& notices) {
     std::map<std::int64_t, StageCounts> refunds;
+    // One stage of a refund can be announced in bodies that differ, and then only its id shows that.
+    std::set<std::pair<RefundId, QString>> counted;
     for (const ReturnNotice& notice : notices) {
         if (notice.dispute) {
             addDispute(charge, notice);
-        } else {
+        } else if (!notice.refund || counted.emplace(*notice.refund, notice.status).second) {
             ++refunds[notice.amountMinor.value_or(charge.amount.minor)][notice.status];
         }
     }

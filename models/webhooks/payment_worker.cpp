@@ -3,6 +3,7 @@
 #include "models/delivery/courier.h"
 #include "models/delivery/outbox.h"
 #include "models/delivery/queues_deliveries.h"
+#include "models/webhooks/event_alerts.h"
 #include "models/webhooks/event_work.h"
 #include "models/webhooks/routing.h"
 #include "models/webhooks/work_line.h"
@@ -13,11 +14,18 @@ namespace chargeonce {
 namespace {
 
 constexpr Duration drainLimit = 5s;
-constexpr Duration purgeInterval = 1h;
+constexpr Duration tidyInterval = 1h;
+constexpr Duration reviewInterval = 10s;
 
 void reroutePayments(Session& session) {
     Inbox(session.workspace())
         .reroutePayments(gatewayFulfills(session.profile()) ? Handling::Fulfill : Handling::Forward);
+}
+
+/// True if there may be more to do.
+bool tidyBodies(Session& session) {
+    BodyStore bodies(session.workspace(), session.setup().credentials);
+    return bodies.purge() + bodies.encryptClearCodes() > 0;
 }
 
 // Each has threads of its own, so a slow endpoint holds up nothing else.
@@ -29,7 +37,7 @@ constexpr Job fulfilling{
     .mostSteps = 2048,
     .queue = [](Session& session) { return Inbox(session.workspace()).queue(Handling::Fulfill); },
     .plan = fulfillEvents,
-    .settle = settleEventAlerts,
+    .settle = settleFulfillments,
     .prepare = reroutePayments};
 constexpr Job forwarding{
     .name = "forward event",
@@ -39,7 +47,7 @@ constexpr Job forwarding{
     .mostSteps = 32,
     .queue = [](Session& session) { return Inbox(session.workspace()).queue(Handling::Forward); },
     .plan = planForwards,
-    .settle = settleEventAlerts,
+    .settle = settleForwards,
     .prepare = reroutePayments};
 constexpr Job delivering{.name = "delivery",
                          .clerks = 1,
@@ -57,7 +65,7 @@ public:
     Crew(Setup setup, Log log) : m_setup(std::move(setup)), m_log(std::move(log)) {
         const Profile& profile = m_setup.profile;
         WorkLine* deliveries = hire(delivering, queuesDeliveries(profile));
-        hire(forwarding, !forwardTarget(profile).isEmpty());
+        hire(forwarding, true); // Also with nowhere to forward to: what is waiting must end in an alert.
         m_fulfilling = hire(fulfilling, gatewayFulfills(profile), deliveries);
         m_housekeeper = std::jthread([this] { keepHouse(); });
     }
@@ -98,17 +106,23 @@ private:
         }
     }
 
-    /// Renews the leases of attempts that run long, and purges.
+    /// Renews the leases of attempts that run long, tidies the stored bodies, and reviews the alerts.
     void keepHouse() {
         Session session(m_setup);
         session.cancellation().follow(m_abort.get_token());
-        Moment nextPurge;
+        Moment nextTidying;
+        Moment nextReview;
         while (!m_abort.stop_requested()) {
             const auto kept = attempt([&] {
                 session.cancellation().sleep(leaseLength / 4);
                 std::ranges::for_each(m_lines, [&](WorkLine& line) { line.renewLeases(session); });
-                if (currentTime() >= nextPurge && Inbox(session.workspace()).purgeBodies() == 0) {
-                    nextPurge = currentTime() + purgeInterval;
+                if (currentTime() >= nextTidying && !tidyBodies(session)) {
+                    nextTidying = currentTime() + tidyInterval;
+                }
+                if (currentTime() >= nextReview) {
+                    nextReview = currentTime() + reviewInterval;
+                    alertOnUnforwardedPayments(session);
+                    closeSupersededRefusals(session);
                 }
             });
             if (!kept) {

@@ -3,6 +3,7 @@
 #include "models/net/http_client.h"
 #include "models/session/session.h"
 #include "models/webhooks/payment_endpoints.h"
+#include "models/webhooks/shop_readiness.h"
 
 namespace chargeonce {
 namespace {
@@ -65,13 +66,14 @@ void requirePaymentSettings(Session& session) {
                "commit together. Run chargeonce-cli install.");
     }
     // A database that is down now may be back by the time an event needs it.
-    const auto hasAmounts = attempt([&] { return session.shop().layout().orders().amount.has_value(); });
-    if (!hasAmounts && hasAmounts.error().kind() == FailureKind::Invalid) {
-        throw Failure(hasAmounts.error());
+    const auto obstacle = attempt([&] { return whyCannotFulfill(session.shop()); });
+    if (!obstacle && obstacle.error().kind() == FailureKind::Invalid) {
+        throw Failure(obstacle.error());
     }
-    if (!hasAmounts.value_or(true)) {
-        refuse("Without the orders' amounts, the gateway cannot check a payment against its order. Set "
-               "orders.amount in the profile.");
+    if (obstacle && !obstacle->isEmpty()) {
+        refuse(fill("The gateway cannot fulfill this shop's orders. %1 Without [delivery], it forwards every "
+                    "webhook to the shop's own handler.",
+                    *obstacle));
     }
 }
 

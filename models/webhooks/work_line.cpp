@@ -210,18 +210,13 @@ void WorkLine::recordResults(Session& session) {
     session.cancellation().check();
     for (auto& [lease, result] : results) {
         // One attempt is no verdict: the gateway itself may have been down all that time.
-        if (result.state == WorkState::Waiting && lease.number > 1 &&
+        if (result.state == WorkState::Waiting && !result.pause && lease.number > 1 &&
             currentTime() - lease.tryingSince >= m_setup.profile.delivery.giveUpAfter) {
             result.state = WorkState::Failed;
         }
     }
     Transaction transaction(session.workspace().connection());
-    const auto ended = filtered(m_job.queue(session).finish(results), [](const FinishedAttempt& each) {
-        return each.result.state != WorkState::Waiting;
-    });
-    if (!ended.empty()) {
-        m_job.settle(session, ended);
-    }
+    m_job.settle(session, m_job.queue(session).finish(results));
     transaction.commit();
     m_onRecorded();
     for (const auto& [lease, result] : results) {

@@ -220,7 +220,7 @@ private slots:
         shop.endpoint.status = 500;
         const QByteArray event = shop.sell(1);
         const auto gateway = shop.serve();
-        QCOMPARE(gateway->webhook(event), 401);
+        QCOMPARE(gateway->send(webhookPath, event, {"Paystack-Signature: t=1,v1=a:00"}).status, 401);
         QCOMPARE(shop.cell("SELECT count(*) FROM @webhook_events"), "0");
         const QByteArray signature = timedWebhookSignature(shop.secrets.webhookSecret, event, currentTime());
         QCOMPARE(gateway->send(webhookPath, event, {"Paystack-Signature: " + signature}).status, 200);

@@ -94,9 +94,7 @@ public:
         QStringList found;
         for (const auto& [place, content] : written) {
             for (const QByteArray& secret : secrets) {
-                // An event is kept byte for byte, so that it can be forwarded under its own signature.
-                const bool belongsThere = place == rawBodies && secret == authorizationCode;
-                if (!belongsThere && (content.contains(secret) || content.contains(secret.toHex()))) {
+                if (content.contains(secret) || content.contains(secret.toHex())) {
                     found.append(place + ": " + secret);
                 }
             }
@@ -257,8 +255,8 @@ private slots:
         search.written["log"] = gateway.log().toUtf8();
         search.written["arguments"] = contentOf(fill("/proc/%1/cmdline", gateway.processId()));
         QCOMPARE(search.leaks().join('\n'), "");
-        // The search does find one where it is.
-        QVERIFY(search.written[rawBodies].contains(QByteArray(authorizationCode).toHex()));
+        // The search does read the bodies, and the forward that keeps failing is among them.
+        QVERIFY(search.written[rawBodies].contains(QByteArray("invoice.update").toHex()));
     }
 };
 

@@ -15,6 +15,8 @@ void checkHeaders(const QByteArray& header, const QByteArray& body) {
     const QByteArray signature = webhookSignature(plain.paystackKey, body);
     require(isSignedByPaystack({body, header}, plain, now) == (header.toLower() == signature));
     require(isSignedByPaystack({body, signature, header}, plain, now));
+    require(isSignedByPaystack({body, signature, header}, timed, now));
+    require(unmasked(masked(body), authorizationCodesIn(body)) == body);
     require(!isSignedByPaystack({body, signature + '0' + header}, plain, now));
 
     // Whatever else a header says, it speaks for one body, one secret and five minutes.
@@ -23,8 +25,8 @@ void checkHeaders(const QByteArray& header, const QByteArray& body) {
     for (const QByteArray& mixed : QByteArrayList{header + ',' + good, good + ',' + header}) {
         require(!isSignedByPaystack({body + ' ', signature, mixed}, timed, now));
         require(!isSignedByPaystack({body, signature, mixed}, {.webhookSecret = Secret("whsec_other")}, now));
-        require(!isSignedByPaystack({body, signature, mixed}, timed, now + 301s));
-        require(!isSignedByPaystack({body, signature, mixed}, timed, now - 301s));
+        require(!isSignedByPaystack({body, {}, mixed}, timed, now + 301s));
+        require(!isSignedByPaystack({body, {}, mixed}, timed, now - 301s));
         const QByteArray renewed =
             currentTimedSignature({body, {}, header + ',' + good}, timed.webhookSecret, now + 1h);
         require(isSignedByPaystack({body, {}, renewed}, timed, now + 1h));

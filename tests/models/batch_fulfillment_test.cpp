@@ -213,8 +213,12 @@ private slots:
         QCOMPARE(areNew(inbox, {arrivalOf(2), arrivalOf(1), arrivalOf(2), arrivalOf(2)}),
                  (std::vector{true, true, false, false}));
         QCOMPARE(areNew(inbox, {arrivalOf(3), arrivalOf(2)}), (std::vector{true, false}));
-        QCOMPARE(pluck(distinct(inbox.list({}, {}).rows, &InboxEvent::markerId), &InboxEvent::timesReceived),
-                 (std::vector<std::int64_t>{1, 4, 1}));
+        const auto events = inbox.list({}, {}).rows;
+        for (const auto& [number, times] : {std::pair{1, 1}, {2, 4}, {3, 1}}) {
+            QCOMPARE(std::ranges::find(events, arrivalOf(number).event.markerId, &InboxEvent::markerId)
+                         ->timesReceived,
+                     times);
+        }
         QCOMPARE(inbox.queue(Handling::Forward).claim(10).size(), 3U);
     }
 

@@ -58,7 +58,8 @@ private slots:
         const SignedBody timed{"{ }", "",
                                "t=1800000000,v1=old:00,v1=new:" +
                                    webhookSignature(secrets.webhookSecret, "1800000000.{ }")};
-        QVERIFY(!isSignedByPaystack({"{ }", plain}, secrets, noon));
+        QVERIFY(isSignedByPaystack({"{ }", plain}, secrets, noon));
+        QVERIFY(!isSignedByPaystack({"{}", plain, timed.timedSignature}, secrets, noon));
         QVERIFY(isSignedByPaystack(timed, secrets, noon + 300s));
         QVERIFY(!isSignedByPaystack(timed, secrets, noon + 301s));
         QVERIFY(!isSignedByPaystack(timed, secrets, noon - 301s));
@@ -136,14 +137,14 @@ private slots:
         const Lease first = queue.claim(1).at(0);
         QVERIFY(queue.claim(1, currentTime() - 1s).empty());
         const Lease second = queue.claim(1, currentTime() + leaseLength).at(0);
-        QCOMPARE(inbox.purgeBodies(currentTime() + 91 * day), 0);
+        QCOMPARE(inbox.bodies().purge(currentTime() + 91 * day), 0);
         QVERIFY(queue.finish({{first, {WorkState::Failed}}}).empty());
         QCOMPARE(queue.finish({{second, {WorkState::Done}}}).size(), 1U);
         QCOMPARE(queue.attempts(first.id).size(), 2U);
 
-        QCOMPARE(inbox.purgeBodies(currentTime() + 89 * day), 0);
-        QCOMPARE(inbox.purgeBodies(currentTime() + 91 * day), 1);
-        QVERIFY(!inbox.bodyOf(EventId{first.id}));
+        QCOMPARE(inbox.bodies().purge(currentTime() + 89 * day), 0);
+        QCOMPARE(inbox.bodies().purge(currentTime() + 91 * day), 1);
+        QVERIFY(inbox.bodies().load({EventId{first.id}}).empty());
         QVERIFY(!inbox.store(event, webhook, Handling::Forward));
         QVERIFY(queue.claim(1, currentTime() + day).empty());
     }

@@ -69,7 +69,7 @@ private slots:
         QCOMPARE(due.size(), 3U);
         for (const Lease& lease : due) {
             const InboxEvent event = inbox.get(EventId{lease.id});
-            QCOMPARE(inbox.bodyOf(event.id).value().body, event.markerId.toUtf8());
+            QCOMPARE(inbox.bodies().load({event.id}).at(event.id).webhook.body, event.markerId.toUtf8());
             QCOMPARE(inbox.returnsOf({event.reference}).at(event.reference).size(), 1U);
         }
     }

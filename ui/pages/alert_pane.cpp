@@ -263,8 +263,10 @@ QPushButton* AlertPane::makeNextStep(const Alert& alert) {
 QPushButton* AlertPane::makeDeliveryStep(const Alert& alert) {
     if (!m_shown || !m_shown->delivery) {
         QPushButton* button = makeButton("Show the events", "nextStep", ButtonKind::Primary);
-        connect(button, &QPushButton::clicked, this,
-                [this] { emit m_navigator.inboxRequested({.state = WorkState::Failed}); });
+        connect(button, &QPushButton::clicked, this, [this, search = alert.finding.advice.reference.text()] {
+            emit m_navigator.inboxRequested(search.isEmpty() ? InboxFilter{WorkState::Failed}
+                                                             : InboxFilter{.search = search});
+        });
         return button;
     }
     const QString label = labelOf(NextAction::RetryDelivery);

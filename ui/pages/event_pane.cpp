@@ -83,9 +83,7 @@ void EventPane::render(const EventDetail& detail) {
     column->addWidget(facts);
     column->addLayout(makeButtons(event));
     if (event.handling != Handling::Keep) {
-        column->addWidget(
-            makeSection(event.handling == Handling::Fulfill ? "Attempts to fulfill" : "Attempts to forward",
-                        makeAttempts(event.progress, detail.attempts, zone)));
+        column->addWidget(makeSection("Attempts", makeAttempts(event.progress, detail.attempts, zone)));
     }
     for (const DeliveryDetail& each : detail.deliveries) {
         const auto retry = [id = each.delivery.id](Session& session, const QString& reason) {
@@ -107,12 +105,13 @@ void EventPane::render(const EventDetail& detail) {
 
 QLayout* EventPane::makeButtons(const InboxEvent& event) {
     QHBoxLayout* row = makeRow();
-    if (canRetry(event.progress) || event.progress.state == WorkState::Refused) {
+    const bool awaitsOrder = event.isForwarded && event.progress.state == WorkState::Waiting;
+    if ((canRetry(event.progress) && !awaitsOrder) || event.progress.state == WorkState::Refused) {
         row->addWidget(makeRetryButton(
             "Retry event", "retryEvent", fill("This %1 has not been handled.", event.name),
             event.handling == Handling::Fulfill
                 ? "A running gateway checks the order again at once, and fulfills it if the payment covers "
-                  "it."
+                  "it. A payment with no order is forwarded to the shop."
                 : "A running gateway forwards it to the shop again at once, as it came.",
             [id = event.id](Session& session, const QString& reason) { retryEvent(session, id, reason); }));
     }
