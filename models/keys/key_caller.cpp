@@ -15,6 +15,7 @@ using namespace identity;
 
 constexpr QLatin1String versionMark("2:");
 constexpr qsizetype cookieDigestSize = 32;
+constexpr std::size_t usualFormSize = 256;
 
 /// The values of each name. A browser sends several where their paths or domains differ.
 using Cookies = std::map<QByteArray, QByteArrayList>;
@@ -24,8 +25,12 @@ QByteArray cookieHeaderOf(const HeaderList& headers) {
 }
 
 Cookies cookiesIn(const HeaderList& headers) {
+    const QByteArray header = cookieHeaderOf(headers);
+    if (header.isEmpty()) {
+        return {};
+    }
     Cookies cookies;
-    for (const QByteArray& pair : cookieHeaderOf(headers).split(';')) {
+    for (const QByteArray& pair : header.split(';')) {
         if (const qsizetype equals = pair.indexOf('='); !pair.trimmed().isEmpty()) {
             cookies[pair.first(std::max<qsizetype>(equals, 0)).trimmed()]
                 << pair.sliced(equals + 1).trimmed();
@@ -76,10 +81,14 @@ Identity identityOf(const HeaderList& headers, const CallerSource& source,
         return cookies ? *cookies : cookies.emplace(cookiesIn(headers));
     };
     // A proxy in front may put the name that the client asked for in either.
-    const QByteArray host = hostNameOf(joinedHeader(headers, "Host", ","));
+    const QByteArray host = joinedHeader(headers, "Host", ",");
     const QByteArray forwardedHost = joinedHeader(headers, "X-Forwarded-Host", ",");
-    Identity identity{framed('o', host)};
-    appendFramed(identity.headers, 'f', forwardedHost.isEmpty() ? host : hostNameOf(forwardedHost));
+    const QByteArray hostName = hostNameOf(host);
+    Identity identity;
+    identity.headers.reserve(usualFormSize);
+    appendFramed(identity.headers, 'o', hostName);
+    appendFramed(identity.headers, 'f',
+                 forwardedHost.isEmpty() || forwardedHost == host ? hostName : hostNameOf(forwardedHost));
 
     const QByteArray namedHeader = joinedHeader(headers, source.header, ", ");
     if (!source.cookie.isEmpty()) {
