@@ -247,8 +247,8 @@ private:
     Duration m_drainLimit;
     Credentials m_credentials;
     bool m_servesCheckout;
-    std::stop_source
-        m_abort; ///< Interrupts whatever still waits for Paystack or a store, as the gateway stops.
+    /// Interrupts whatever still waits for Paystack or a store, as the gateway stops.
+    std::stop_source m_abort;
     Metrics m_metrics;
     KeyTally m_tally;
     EventLoop m_loop;

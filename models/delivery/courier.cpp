@@ -46,7 +46,8 @@ HttpRequest postToShop(const GatewaySettings& gateway, const QUrl& url, const QB
 }
 
 AttemptResult postOnce(HttpClient& client, HttpRequest request) {
-    request.reusesConnection = true;
+    // A body that the shop left unread would pass for the start of the next request.
+    request.headers << "Connection: close";
     const int status = client.send(request).status;
     return {
         status / 100 == 2 ? WorkState::Done : WorkState::Waiting, fill("HTTP %1", status),

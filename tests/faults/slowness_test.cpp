@@ -17,7 +17,7 @@ public:
     SlowClient(const ServeProcess& gateway, int key, qsizetype bodyBytes) {
         static const QRegularExpression address(R"(listening on http://127\.0\.0\.1:(\d+))");
         connectToHost(QHostAddress::LocalHost, address.match(gateway.log()).captured(1).toUShort());
-        send(fill("POST /orders HTTP/1.1\r\nHost: shop.example\r\nIdempotency-Key: %1\r\nContent-Length: "
+        send(fill("POST /orders HTTP/1.1\r\nHost: 127.0.0.1\r\nIdempotency-Key: %1\r\nContent-Length: "
                   "%2\r\n\r\n",
                   key, bodyBytes)
                  .toUtf8());

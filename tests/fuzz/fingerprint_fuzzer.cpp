@@ -10,7 +10,7 @@ namespace {
 /// Empty for a body that is refused.
 QString fingerprint(const QByteArray& body) {
     return attempt([&] {
-               return fingerprintOf({.headers = {{"Content-Type", "application/json"}}, .body = body});
+               return fingerprintOf({.headers = {{"Content-Type", "application/json"}}, .body = body}).hash;
            })
         .value_or(QString());
 }

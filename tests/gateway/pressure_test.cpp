@@ -1,5 +1,6 @@
 #include "app/gateway/gateway.h"
 #include "models/keys/open_key_store.h"
+#include "models/paystack/webhook_event.h"
 #include "tests/gateway/raw_upstream.h"
 #include "tests/gateway/rig.h"
 #include "tests/support/own_redis.h"
@@ -179,6 +180,23 @@ private slots:
         upstream.answer("HTTP/1.1 200 \r\nContent-Length: 3\r\n\r\nown");
         QCOMPARE(second.get().body, "own");
         QVERIFY(used.state() == QTcpSocket::UnconnectedState || used.waitForDisconnected());
+    }
+
+    void eachForwardHasAConnectionOfItsOwn() {
+        Rig rig;
+        RawUpstream upstream;
+        const Secret key("sk_test_of_the_pressure_test");
+        rig.setup.credentials.paystackKey = key;
+        rig.setup.profile.gateway.upstream = upstream.url();
+        const Gateway gateway(rig.setup);
+        for (const QByteArray id : {"1", "2"}) {
+            const QByteArray body = R"({"event":"transfer.success","data":{"id":)" + id + "}}";
+            const QByteArray signature = "x-paystack-signature: " + webhookSignature(key, body) + "\r\n";
+            QCOMPARE(ask(gateway.url(), "POST /webhooks/paystack", signature, body).status, 200);
+            QTcpSocket& used = upstream.answer("HTTP/1.1 200 \r\nContent-Length: 0\r\n\r\n");
+            VERIFY_CONTAINS(used.readAll(), "\r\nConnection: close\r\n");
+            QVERIFY(used.state() == QTcpSocket::UnconnectedState || used.waitForDisconnected());
+        }
     }
 
     void pagesShareAConnectionThatNoChangeUses() {
