@@ -11,6 +11,7 @@ install(FILES ../resources/icons/chargeonce.svg DESTINATION ${share}/icons/hicol
 install(FILES ../resources/pay-button/pay-button.js DESTINATION ${share}/chargeonce)
 install(FILES system/chargeonce-gateway.service DESTINATION lib/systemd/system)
 install(FILES system/chargeonce.sysusers DESTINATION lib/sysusers.d RENAME chargeonce.conf)
+install(FILES system/chargeonce.tmpfiles DESTINATION lib/tmpfiles.d RENAME chargeonce.conf)
 install(FILES ../README.md deb/copyright DESTINATION ${docs})
 install(DIRECTORY ../docs DESTINATION ${docs})
 
@@ -46,7 +47,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION misc)
 # dpkg-shlibdeps finds the linked libraries, the three database clients among them. These are loaded at run time.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "ca-certificates, fonts-dejavu-core, fonts-inter, qt6-qpa-plugins, tzdata, systemd | systemd-sysusers")
+    "ca-certificates, fonts-dejavu-core, fonts-inter, qt6-qpa-plugins, tzdata, systemd | systemd-sysusers, \
+systemd | systemd-tmpfiles")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, gnome-keyring | kwalletmanager, qt6-wayland")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/deb/postinst ${CMAKE_CURRENT_SOURCE_DIR}/deb/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -8,6 +8,7 @@
 namespace chargeonce::cli {
 
 void runInstall(Invocation& call, Report& report);
+void runAdopt(Invocation& call, Report& report);
 void runSync(Invocation& call, Report& report);
 void runScan(Invocation& call, Report& report);
 

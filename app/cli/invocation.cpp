@@ -2,10 +2,11 @@
 
 #include "models/lookup/verification.h"
 #include "models/paystack/sync.h"
+#include "models/profile/default_workspace.h"
 #include "models/profile/keychain.h"
 #include "models/profile/profile_file.h"
 
-#include <QFile>
+#include <QDir>
 
 namespace chargeonce::cli {
 namespace {
@@ -98,8 +99,36 @@ Session& Invocation::session() {
         }
         const Profile profile = loadProfile(value("profile"));
         m_session.emplace(Setup{.profile = profile, .credentials = loadCredentials(profile)});
+        if (usesDefaultWorkspace(profile) && !QFile::exists(defaultWorkspacePath(profile))) {
+            m_missingWorkspace = profile.workspaceLocation();
+        }
     }
     return *m_session;
+}
+
+void Invocation::reloadProfile() {
+    Setup setup = session().setup();
+    setup.profile = loadProfile(setup.profile.path);
+    m_session.emplace(std::move(setup));
+}
+
+void Invocation::nameWorkspace(Report& report) {
+    if (!m_session || std::exchange(m_hasNamedWorkspace, true)) {
+        return;
+    }
+    const Profile& profile = m_session->profile();
+    const DatabaseUrl url = profile.workspaceLocation();
+    const QFileInfo file(url.database);
+    if (url.dialect == Dialect::Sqlite && !file.exists()) {
+        return;
+    }
+    report.json["workspace"] = url.place();
+    report.text.gap();
+    report.text.line(describeWorkspace(profile));
+    if (url == m_missingWorkspace && file.dir().entryList({"*.db"}, QDir::Files).size() > 1) {
+        report.text.line(
+            "It is new. If another file in that folder served this shop, `adopt FILE` adds its history.");
+    }
 }
 
 Progress Invocation::progress() {

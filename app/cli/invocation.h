@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/cli/terminal.h"
+#include "app/cli/report.h"
 #include "models/core/progress.h"
 #include "models/session/session.h"
 
@@ -32,6 +32,10 @@ public:
     Session& session();
     const QTimeZone& zone() { return session().profile().timezone; }
     Progress progress();
+    /// For a command that has changed the profile. It ends the session.
+    void reloadProfile();
+    /// Says which workspace the command read, if any, and only the first time it is called.
+    void nameWorkspace(Report& report);
 
 private:
     std::optional<QDate> day(const QString& option) const;
@@ -39,6 +43,8 @@ private:
     const QCommandLineParser& m_options;
     QStringList m_arguments;
     std::optional<Session> m_session;
+    std::optional<DatabaseUrl> m_missingWorkspace; ///< A default one that did not exist at the start.
+    bool m_hasNamedWorkspace = false;
     ProgressLine m_progressLine;
 };
 

@@ -2,6 +2,7 @@
 #include "models/core/version.h"
 
 #include <QCoreApplication>
+#include <QScopeGuard>
 
 namespace chargeonce::cli {
 namespace {
@@ -52,6 +53,7 @@ void dispatch(const QCommandLineParser& parser, Report& report) {
     } else {
         Invocation call(parser, parser.positionalArguments().mid(command->name.count(' ') + 1));
         checkUsage(*command, parser, call.arguments().size());
+        const auto nameWorkspace = qScopeGuard([&] { call.nameWorkspace(report); });
         command->run(call, report);
     }
 }

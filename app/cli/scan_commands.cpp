@@ -105,6 +105,7 @@ void runSync(Invocation& call, Report& report) {
 void runInstall(Invocation& call, Report& report) {
     const QString place = call.session().profile().shopUrl.place();
     const InstallReport installed = install(call.session(), call.progress());
+    call.reloadProfile();
     report.json = {{"was_installed", installed.wasInstalled},
                    {"moved_rows", qint64{installed.movedRows}},
                    {"previous_workspace", toJson(installed.previousWorkspace)}};

@@ -24,6 +24,7 @@ void runServe(Invocation& call, Report& /*report*/) {
                     {"metrics_url", metrics.isEmpty() ? QJsonValue() : QJsonValue(metrics)}};
     started.text.line(fill("The gateway is listening on %1.", gateway.url().toString()));
     started.text.line(metrics.isEmpty() ? QString() : fill("Metrics are at %1.", metrics));
+    call.nameWorkspace(started);
     started.print(call.has("json"));
 
     stop.await();

@@ -1,6 +1,7 @@
 #include "models/core/platform.h"
 
 #include "models/core/private_file.h"
+#include "models/core/service_files.h"
 #include "models/core/text.h"
 
 #include <QDir>
@@ -41,9 +42,14 @@ QString configFolder() {
 }
 
 void createPrivateFile(const QString& path) {
-    QDir().mkpath(QFileInfo(path).absolutePath());
+    if (const QString folder = QFileInfo(path).absolutePath();
+        !QFileInfo::exists(folder) && QDir().mkpath(folder)) {
+        shareWithService(folder);
+    }
     QFile file(path);
-    if (!file.open(QFile::WriteOnly | QFile::NewOnly, ownerOnly) && !file.exists()) {
+    if (file.open(QFile::WriteOnly | QFile::NewOnly, ownerOnly)) {
+        shareWithService(path);
+    } else if (!file.exists()) {
         failToWrite(path, file.errorString());
     }
 }

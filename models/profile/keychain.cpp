@@ -1,5 +1,7 @@
 #include "models/profile/keychain.h"
 
+#include "models/profile/shop_identity.h"
+
 #include <QEventLoop>
 #include <QFileInfo>
 #include <QJsonDocument>
@@ -15,16 +17,17 @@ namespace {
 constexpr auto unlockDeadline = 60s;
 
 template <class Job>
-Job* jobFor(const QString& profilePath) {
+Job* jobFor(const QString& entryName) {
     auto* job = new Job("ChargeOnce"); // It deletes itself when it finishes.
     job->setInsecureFallback(false);
-    job->setKey(profilePath);
+    job->setKey(entryName);
     return job;
 }
 
 // Both secrets share an entry, so that they are saved together and unlocked once.
-QString entryOf(const Credentials& credentials) {
-    const QJsonObject entry{{"paystack_key", QString::fromUtf8(credentials.paystackKey.reveal())},
+QString entryOf(const Profile& profile, const Credentials& credentials) {
+    const QJsonObject entry{{"shop", shopEntryName(profile)},
+                            {"paystack_key", QString::fromUtf8(credentials.paystackKey.reveal())},
                             {"database_password", QString::fromUtf8(credentials.databasePassword.reveal())}};
     return QString::fromUtf8(QJsonDocument(entry).toJson(QJsonDocument::Compact));
 }
@@ -51,6 +54,23 @@ Result<void> notStored(const QString& reason) {
                 fill("The secrets could not be saved in a keychain (%1), so they will be asked for at each "
                      "start. To avoid that, set PAYSTACK_SECRET_KEY and CHARGEONCE_DB_PASSWORD.",
                      reason)));
+}
+
+void readEntry(const QString& name, QObject* owner, std::function<void(const QString&)> done) {
+    auto* job = jobFor<QKeychain::ReadPasswordJob>(name);
+    QObject::connect(job, &QKeychain::Job::finished, owner,
+                     [job, done = std::move(done)] { done(job->textData()); });
+    job->start();
+}
+
+void writeEntry(const QString& name, const QString& entry, QObject* owner,
+                std::function<void(const Result<void>&)> done) {
+    auto* job = jobFor<QKeychain::WritePasswordJob>(name);
+    job->setTextData(entry);
+    QObject::connect(job, &QKeychain::Job::finished, owner, [job, done = std::move(done)] {
+        done(job->error() == QKeychain::NoError ? Result<void>() : notStored(job->errorString()));
+    });
+    job->start();
 }
 
 } // namespace
@@ -94,10 +114,22 @@ void findCredentials(const Profile& profile, QObject* owner, std::function<void(
         QTimer::singleShot(0, owner, [given, done = std::move(done)] { done(given); });
         return;
     }
-    auto* job = jobFor<QKeychain::ReadPasswordJob>(profile.path);
-    QObject::connect(job, &QKeychain::Job::finished, owner,
-                     [job, given, done = std::move(done)] { done(completed(given, job->textData())); });
-    job->start();
+    const auto finish = [given, done = std::move(done)](const QString& entry) {
+        done(completed(given, entry));
+    };
+    readEntry(profile.path, owner, [=](const QString& entry) {
+        const QString shop = QJsonDocument::fromJson(entry.toUtf8())["shop"].toString();
+        if (shop == shopEntryName(profile)) {
+            finish(entry);
+        } else if (shop.isEmpty() && !entry.isEmpty()) {
+            // 0.2.0 saved it, without saying for which shop.
+            storeCredentials(profile, completed({}, entry), owner,
+                             [=](const Result<void>& /*stored*/) { finish(entry); });
+        } else {
+            // The profile has moved, or now describes a shop that must not get the old one's secrets.
+            readEntry(shopEntryName(profile), owner, finish);
+        }
+    });
 }
 
 Credentials loadCredentials(const Profile& profile) {
@@ -114,23 +146,32 @@ Credentials loadCredentials(const Profile& profile) {
     return credentials;
 }
 
-void storeCredentials(const QString& profilePath, const Credentials& credentials, QObject* owner,
+void storeCredentials(const Profile& profile, const Credentials& credentials, QObject* owner,
                       std::function<void(const Result<void>&)> done) {
     if (!mayHaveKeychain()) {
         QTimer::singleShot(0, owner, [done = std::move(done)] { done(notStored("this desktop has none")); });
         return;
     }
-    auto* job = jobFor<QKeychain::WritePasswordJob>(profilePath);
-    job->setTextData(entryOf(credentials));
-    QObject::connect(job, &QKeychain::Job::finished, owner, [job, done = std::move(done)] {
-        done(job->error() == QKeychain::NoError ? Result<void>() : notStored(job->errorString()));
-    });
-    job->start();
+    const QString entry = entryOf(profile, credentials);
+    writeEntry(
+        profile.path, entry, owner,
+        [name = shopEntryName(profile), entry, owner, done = std::move(done)](const Result<void>& stored) {
+            if (stored) {
+                writeEntry(name, entry, owner, done);
+            } else {
+                done(stored);
+            }
+        });
 }
 
-void forgetCredentials(const QString& profilePath) {
+QString shopEntryName(const Profile& profile) {
+    return fill("shop %1 as %2 at %3", shopIdentity(profile), profile.shopUrl.user,
+                profile.paystack.baseUrl.host());
+}
+
+void forgetCredentials(const QString& entryName) {
     if (mayHaveKeychain()) {
-        jobFor<QKeychain::DeletePasswordJob>(profilePath)->start();
+        jobFor<QKeychain::DeletePasswordJob>(entryName)->start();
     }
 }
 

@@ -16,9 +16,12 @@ void findCredentials(const Profile& profile, QObject* owner, std::function<void(
 Credentials loadCredentials(const Profile& profile);
 
 /// Fails with the reason where there is no keychain, or it stays locked.
-void storeCredentials(const QString& profilePath, const Credentials& credentials, QObject* owner,
+void storeCredentials(const Profile& profile, const Credentials& credentials, QObject* owner,
                       std::function<void(const Result<void>&)> done);
-void forgetCredentials(const QString& profilePath);
+/// Secrets are saved under the profile's path, and under this name for the shop, its login and its Paystack
+/// address, which a moved profile finds.
+QString shopEntryName(const Profile& profile);
+void forgetCredentials(const QString& entryName);
 
 /// False where there is certainly no keychain, as on a server.
 bool mayHaveKeychain();

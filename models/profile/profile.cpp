@@ -1,7 +1,6 @@
 #include "models/profile/profile.h"
 
-#include "models/core/crypto.h"
-#include "models/core/platform.h"
+#include "models/profile/default_workspace.h"
 
 #include <QFileInfo>
 
@@ -14,10 +13,9 @@ DatabaseUrl Profile::workspaceLocation() const {
     if (workspaceUrl) {
         return *workspaceUrl;
     }
-    // The hash keeps apart profiles of the same name in different folders.
-    const QString hash = QString::fromLatin1(sha256(path.toUtf8()).toHex().left(12));
-    return DatabaseUrl::sqliteFile(
-        fill("%1/workspaces/%2-%3.db", dataFolder(), QFileInfo(path).completeBaseName(), hash));
+    const QFileInfo file(defaultWorkspacePath(*this));
+    return DatabaseUrl::sqliteFile(file.isSymLink() && file.exists() ? file.symLinkTarget()
+                                                                     : file.filePath());
 }
 
 } // namespace chargeonce

@@ -2,6 +2,7 @@
 
 #include "models/core/failure.h"
 #include "models/core/platform.h"
+#include "models/core/rewrite_file.h"
 #include "models/net/http_client.h"
 #include "models/profile/profile_keys.h"
 
@@ -21,6 +22,11 @@ constexpr qint64 maxProfileBytes = 1 << 20;
 }
 
 QByteArray readFile(const QString& path) {
+    if (const QFileInfo folder(QFileInfo(path).path()); folder.isDir() && !folder.isExecutable()) {
+        throw Failure(FailureKind::Invalid, fill("Cannot read the profile %1, because you may not open its "
+                                                 "folder. Use sudo, or join the group %2.",
+                                                 path, folder.group()));
+    }
     QFile file(path);
     if (!QFileInfo(path).isFile() || !file.open(QFile::ReadOnly)) {
         throw Failure(
@@ -231,14 +237,18 @@ QByteArray withInstalledWorkspace(const QByteArray& content, const toml::table& 
 /// A file that could not be loaded again never replaces one that can.
 void writeChecked(const QString& path, const QByteArray& content) {
     readProfile(path, content);
-    writePrivateFile(path, content);
+    if (QFileInfo::exists(path)) {
+        rewriteFile(path, content);
+    } else {
+        writePrivateFile(path, content);
+    }
 }
 
 } // namespace
 
 Profile loadProfile(const QString& path) {
     const QByteArray content = readFile(path);
-    // A link and its target are one profile, with one workspace and one keychain entry.
+    // A link and its target are one profile, with one mirror and one keychain entry.
     return readProfile(QFileInfo(path).canonicalFilePath(), content);
 }
 

@@ -1,6 +1,7 @@
 #include "models/profile/saved_profiles.h"
 
 #include "models/core/platform.h"
+#include "models/profile/default_workspace.h"
 #include "models/profile/keychain.h"
 #include "models/profile/profile_file.h"
 
@@ -25,26 +26,30 @@ Profile addProfile(Profile profile) {
     const QString words = profile.name.toLower().left(40).split(separators, Qt::SkipEmptyParts).join('-');
     const QString stem = fill("%1/%2", configFolder(), words.isEmpty() ? "shop" : words);
     profile.path = stem + ".toml";
-    // A workspace outlives its profile, and a new shop must not inherit an old one's charges and alerts.
-    const auto workspace = [&] { return Profile{.path = profile.path}.workspaceLocation(); };
-    for (int number = 2; QFileInfo::exists(profile.path) || QFileInfo::exists(workspace().database);
-         ++number) {
+    // Such a workspace outlived its profile, and a new shop must not inherit its charges and alerts.
+    for (int number = 2; QFileInfo::exists(profile.path) || hasWorkspaceNamedByPath(profile.path); ++number) {
         profile.path = fill("%1-%2.toml", stem, number);
     }
-    // Written out, so that the workspace is still found after the profile is moved or renamed.
-    profile.workspaceUrl = workspace();
     saveProfile(profile);
     return loadProfile(profile.path);
 }
 
 void removeProfile(const QString& path) {
     const QString target = QFileInfo(path).canonicalFilePath();
+    const auto removed = attempt([&] { return loadProfile(path); });
     if (QFile file(path); !file.remove()) {
         throw Failure(FailureKind::Invalid, fill("Cannot delete %1: %2. Check the folder's permissions.",
                                                  path, file.errorString()));
     }
-    if (!QFileInfo::exists(target)) { // Only a link is gone otherwise.
-        forgetCredentials(target);
+    if (QFileInfo::exists(target)) {
+        return; // Only a link is gone.
+    }
+    forgetCredentials(target);
+    const auto sharesEntry = [&](const SavedProfile& other) {
+        return other.profile && shopEntryName(*other.profile) == shopEntryName(*removed);
+    };
+    if (removed && std::ranges::none_of(savedProfiles(), sharesEntry)) {
+        forgetCredentials(shopEntryName(*removed));
     }
 }
 

@@ -13,9 +13,9 @@ struct SavedProfile {
 /// The profiles in the configuration folder, by file name.
 std::vector<SavedProfile> savedProfiles();
 
-/// Saves a new shop under a file name and a workspace of its own, and gives the profile as it now loads.
+/// Saves a new shop under a file name of its own, and gives the profile as it now loads.
 Profile addProfile(Profile profile);
-/// Deletes the file and its keychain entry. The workspace stays, since it holds the audit log.
+/// Deletes the file and its keychain entries. The workspace stays, since it holds the audit log.
 void removeProfile(const QString& path);
 
 } // namespace chargeonce

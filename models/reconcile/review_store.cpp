@@ -163,8 +163,10 @@ std::vector<CurrencyTotals> thawTotals(const QByteArray& frozen) {
 std::vector<std::pair<std::int64_t, SignOff>> latestSignOffs(const Workspace& workspace) {
     return workspace.connection().rows(
         workspace.sql(fill(
-            "SELECT %1, id, first_day, last_day, totals FROM @sign_offs WHERE id IN (SELECT "
-            "max(id) FROM @sign_offs GROUP BY first_day, last_day) ORDER BY last_day DESC, first_day DESC",
+            "SELECT %1, id, first_day, last_day, totals FROM @sign_offs AS this WHERE id = (SELECT id FROM "
+            "@sign_offs WHERE first_day = this.first_day AND last_day = this.last_day ORDER BY made_at DESC, "
+            "id DESC "
+            "LIMIT 1) ORDER BY last_day DESC, first_day DESC",
             remarkColumns)),
         {}, [](const Row& row) {
             return std::pair(row.integer(4), SignOff{QDate::fromString(row.text(5), Qt::ISODate),
@@ -296,26 +298,6 @@ std::optional<SignOff> compareWithSignOff(const Workspace& workspace, const Reco
     signOff.changeCount = std::ssize(changedKeys);
     std::ranges::copy(listed | std::views::values, std::back_inserter(signOff.changes));
     return signOff;
-}
-
-void mergeReviews(const Workspace& from, const Workspace& to) {
-    for (const HandTie& tie : HandTieStore(from).all()) {
-        HandTieStore(to).add(tie);
-    }
-    to.connection().insertRows(
-        to.sql(fill("INSERT INTO @explanations (row_key, row_group, %1)", remarkColumns)),
-        from.connection().rows(
-            from.sql(fill("SELECT %1, row_key, row_group FROM @explanations", remarkColumns)), {},
-            [](const Row& row) { return withRemark({row.text(4), row.text(5)}, readRemark(row)); }),
-        "ON CONFLICT DO NOTHING");
-    for (const auto& [oldId, signOff] : latestSignOffs(from)) {
-        if (!latestSignOff(to, signOff.firstDay, signOff.lastDay)) {
-            const std::int64_t id = insertSignOff(to, signOff);
-            from.connection().query(from.sql("SELECT part, frozen FROM @sign_off_rows WHERE sign_off_id = ?"),
-                                    {oldId},
-                                    [&](const Row& row) { insertPart(to, id, row.integer(0), row.blob(1)); });
-        }
-    }
 }
 
 } // namespace chargeonce

@@ -17,7 +17,4 @@ std::vector<SignOff> storedSignOffs(const Workspace& workspace);
 /// The latest sign-off of the review's days, with what has changed since.
 std::optional<SignOff> compareWithSignOff(const Workspace& workspace, const Reconciliation& review);
 
-/// Adds the ties, explanations and sign-offs of `from`, wherever `to` has none for that row or period.
-void mergeReviews(const Workspace& from, const Workspace& to);
-
 } // namespace chargeonce

@@ -1,6 +1,9 @@
 #include "models/session/session.h"
 
 #include "models/core/platform.h"
+#include "models/profile/default_workspace.h"
+#include "models/workspace/adoption.h"
+#include "models/workspace/move_history.h"
 
 namespace chargeonce {
 namespace {
@@ -48,14 +51,19 @@ void Session::limitWorkspaceWaits(Duration lockTimeout, Duration silenceLimit) {
 
 Workspace Session::workspace() {
     if (!m_workspaceConnection) {
+        ConnectionOptions options{.access = Access::Own,
+                                  .cancellation = &m_cancellation,
+                                  .lockTimeout = m_workspaceLockTimeout,
+                                  .silenceLimit = m_workspaceSilenceLimit};
+        if (usesDefaultWorkspace(profile())) {
+            linkEarlierWorkspace(profile(), options);
+        }
         const DatabaseUrl url = profile().workspaceLocation();
-        const bool isOnShopServer = url.host == profile().shopUrl.host && url.user == profile().shopUrl.user;
-        auto connection =
-            makeConnection(url, {.password = isOnShopServer ? m_setup.credentials.databasePassword : Secret(),
-                                 .access = url == profile().shopUrl ? Access::ReadWrite : Access::Own,
-                                 .cancellation = &m_cancellation,
-                                 .lockTimeout = m_workspaceLockTimeout,
-                                 .silenceLimit = m_workspaceSilenceLimit});
+        if (url.host == profile().shopUrl.host && url.user == profile().shopUrl.user) {
+            options.password = m_setup.credentials.databasePassword;
+        }
+        options.access = url == profile().shopUrl ? Access::ReadWrite : Access::Own;
+        auto connection = makeConnection(url, options);
         const Workspace opened(*connection);
         if (profile().isInstalled && !opened.exists()) {
             throw Failure(FailureKind::Invalid,
@@ -63,7 +71,12 @@ Workspace Session::workspace() {
                           "it is not there. Run chargeonce-cli install.");
         }
         opened.prepare(profile().paystack.mode);
-        ChargeStore(opened, m_matcher).followMatcher();
+        ChargeStore store(opened, m_matcher);
+        store.followMatcher();
+        mergeLateWrites(store, options);
+        if (usesDefaultWorkspace(profile())) {
+            mergeEarlierWorkspaces(profile(), store, options);
+        }
         m_workspaceConnection = std::move(connection);
     }
     return Workspace(*m_workspaceConnection);

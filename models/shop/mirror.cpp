@@ -1,9 +1,8 @@
 #include "models/shop/mirror.h"
 
 #include "models/core/collections.h"
-#include "models/core/crypto.h"
-#include "models/core/platform.h"
 #include "models/profile/profile.h"
+#include "models/shop/mirror_file.h"
 #include "models/shop/mirror_rows.h"
 
 namespace chargeonce {
@@ -61,10 +60,8 @@ void addSearch(Connection& connection, Connection::Listing& listing, const QStri
 } // namespace
 
 Mirror::Mirror(const Profile& profile, const Cancellation& cancellation) : m_signature(signatureOf(profile)) {
-    const QString name =
-        sha256((profile.path + toText(profile.workspaceLocation())).toUtf8()).toHex().left(24);
     m_connection = makeConnection(
-        DatabaseUrl::sqliteFile(fill("%1/%2.db", cacheFolder(), name)),
+        DatabaseUrl::sqliteFile(mirrorFileOf(profile)),
         {.access = Access::Own, .cancellation = &cancellation, .lockTimeout = lockTimeout, .isCache = true});
 }
 

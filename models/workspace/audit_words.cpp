@@ -27,6 +27,7 @@ QString actionTitle(const QString& action) {
                                                 {"tie", "Tied by hand"},
                                                 {"untie", "Tie undone"},
                                                 {"sign_off", "Period signed off"},
+                                                {"adopt", "Workspace adopted"},
                                                 {"refund", "Refund requested"}};
     return titles.value(action, codeAsWords(action));
 }

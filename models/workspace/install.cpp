@@ -1,8 +1,8 @@
 #include "models/workspace/install.h"
 
+#include "models/profile/default_workspace.h"
 #include "models/profile/profile_file.h"
 #include "models/session/session.h"
-#include "models/storage/schema.h"
 #include "models/workspace/move_history.h"
 
 #include <QFile>
@@ -10,24 +10,10 @@
 namespace chargeonce {
 namespace {
 
-QStringList tablesOf(const Workspace& workspace) {
-    const QString prefix = workspace.sql("@");
-    QStringList names;
-    for (const QString& table : listTables(workspace.connection())) {
-        if (table.startsWith(prefix)) {
-            names.append(table.mid(prefix.size()));
-        }
-    }
-    return names;
-}
-
-bool hasHistory(const Workspace& workspace) {
-    return workspace.connection()
-        .integer(workspace.sql(
-            "SELECT 1 FROM @audit WHERE action <> 'install' UNION ALL SELECT 1 FROM @keys UNION ALL SELECT 1 "
-            "FROM @webhook_events UNION ALL SELECT 1 FROM @deliveries UNION ALL SELECT 1 "
-            "FROM @checkouts LIMIT 1"))
-        .has_value();
+bool hasLocalHistory(const Profile& profile) {
+    const DatabaseUrl source = profile.workspaceLocation();
+    return source.dialect != Dialect::Sqlite || QFile::exists(source.database) ||
+           (usesDefaultWorkspace(profile) && !earlierWorkspaces(profile).isEmpty());
 }
 
 } // namespace
@@ -43,34 +29,29 @@ InstallReport install(Session& session, const Progress& progress) {
                                             "true under [shop], with a login that may create them.");
     }
     const Workspace target(session.shopConnection());
-    const DatabaseUrl source = profile.workspaceLocation();
-    InstallReport report{.wasInstalled = source == profile.shopUrl};
+    const ChargeStore charges(target, session.matcher());
+    InstallReport report{.wasInstalled = profile.workspaceLocation() == profile.shopUrl};
+    // Opening it may take long, so it is done before the shop's database is locked.
+    const auto local =
+        !report.wasInstalled && hasLocalHistory(profile) ? std::optional(session.workspace()) : std::nullopt;
     Transaction transaction(target.connection());
+    if (target.connection().dialect() == Dialect::Postgres) {
+        // Of two installs at once, only one may take the tables for new.
+        target.connection().text("SELECT pg_advisory_xact_lock(hashtext('chargeonce install'))");
+    }
+    const bool isFirst = !target.exists();
     target.prepare(profile.paystack.mode);
-    if (!report.wasInstalled && (source.dialect != Dialect::Sqlite || QFile::exists(source.database))) {
-        const Workspace local = session.workspace();
-        // Holding the old workspace's write lock gives one consistent copy.
-        const Transaction frozen(local.connection());
-        report.previousWorkspace = source.place();
-        if (hasHistory(target)) {
-            report.movedRows = mergeHistory(local, target);
-        } else {
-            QStringList tables = tablesOf(local);
-            if (AuditLog(target).revision() > 0) {
-                // It records an earlier install, and no audit row is ever replaced.
-                tables.removeIf([](const QString& table) { return table.startsWith("audit"); });
-                report.movedRows += std::ssize(mergeAudit(local, target, {}));
-            }
-            for (const QString& table : std::as_const(tables)) {
-                progress(fill("Moving the workspace: %1", QString(table).replace('_', ' ')));
-                report.movedRows += copyTable(table, local, target);
-            }
-        }
+    if (local) {
+        report.previousWorkspace = local->connection().url().place();
+        report.movedRows = isFirst ? copyHistory(*local, target, progress) : mergeHistory(*local, charges);
+    } else {
+        report.movedRows = mergeLateWrites(charges, {.cancellation = &session.cancellation()});
     }
     AuditLog audit(target);
     audit.finish(
-        audit.begin(session.actor(),
-                    {"install", profile.shopUrl.place(), {}, "Workspace in " + source.place()}),
+        audit.begin(
+            session.actor(),
+            {"install", profile.shopUrl.place(), {}, "Workspace in " + profile.workspaceLocation().place()}),
         {"done", fill("Workspace in the shop's database; %1 moved", counted(report.movedRows, "row"))});
     transaction.commit();
     recordInstalled(profile.path);

@@ -1,139 +1,165 @@
 #include "models/workspace/move_history.h"
 
 #include "models/core/collections.h"
-#include "models/core/every_row.h"
-#include "models/findings/alert_store.h"
-#include "models/reconcile/review_store.h"
 #include "models/storage/schema.h"
+#include "models/workspace/merge_rows.h"
 
-#include <map>
+#include <QFileInfo>
 
 namespace chargeonce {
 namespace {
 
-constexpr std::size_t batchRows = 2000;
+constexpr int batchCharges = 2000;
+const QString stampPrefix = "merged stamp ";
+const QString rowsPrefix = "merged rows ";
 
-Value cellOf(const Row& row, int index, const Column& column) {
-    if (row.isNull(index)) {
-        return std::nullopt;
-    }
-    if (column.type == ColumnType::Integer) {
-        return row.integer(index);
-    }
-    return column.type == ColumnType::Text ? Value(row.text(index)) : Value(row.blob(index));
+/// A workspace that was copied or merged into another.
+struct Source {
+    QString identity;
+    QString place;
+    QString stamp;
+};
+
+/// What a source held at its last merge.
+struct Merged {
+    std::int64_t chargeRevision = 0;
+    RowDigests rows;
+};
+
+QString nameOf(const Workspace& source) {
+    return source.identity() + ' ' + source.connection().url().place();
 }
 
-std::vector<Column> columnsOf(const QString& table, const Workspace& workspace) {
-    return describeTable(workspace.connection(), workspace.sql('@' + table))->columns;
-}
-
-using NewIds = std::map<std::int64_t, std::int64_t>;
-
-/// Gives how many rows the target lacked. With `newIds`, the first column is translated by it.
-std::int64_t addRows(const QString& table, const std::vector<Column>& columns, const Workspace& from,
-                     const Workspace& to, const NewIds* newIds = nullptr) {
-    const QString names = toTexts(pluck(columns, &Column::name)).join(", ");
-    std::vector<Values> rows;
-    std::int64_t added = 0;
-    const auto flush = [&] {
-        to.connection().insertRows(to.sql(fill("INSERT INTO @%1 (%2)", table, names)),
-                                   std::exchange(rows, {}), "ON CONFLICT DO NOTHING RETURNING 1",
-                                   [&](const Row& /*row*/) { ++added; });
-    };
-    from.connection().query(from.sql(fill("SELECT %1 FROM @%2", names, table)), {}, [&](const Row& row) {
-        Values& cells = rows.emplace_back();
-        for (const Column& column : columns) {
-            cells.push_back(cellOf(row, static_cast<int>(cells.size()), column));
+/// Changes with every write to a SQLite file.
+QString stampOf(const QString& file) {
+    QStringList parts;
+    for (const QFileInfo& part : {QFileInfo(file), QFileInfo(file + "-wal")}) {
+        if (part.size() > 0) {
+            parts.append(fill("%1 %2", part.size(), part.lastModified().toMSecsSinceEpoch()));
         }
-        if (newIds != nullptr) {
-            cells.front() = newIds->at(row.integer(0));
-        }
-        if (rows.size() == batchRows) {
-            flush();
-        }
-    });
-    flush();
-    return added;
-}
-
-NewIds newEventIds(const Workspace& from, const Workspace& to) {
-    const QString statement = "SELECT marker_id, id FROM @webhook_events";
-    std::map<QString, std::int64_t> oldIds;
-    from.connection().query(from.sql(statement), {},
-                            [&](const Row& row) { oldIds[row.text(0)] = row.integer(1); });
-    NewIds newIds;
-    to.connection().query(to.sql(statement), {}, [&](const Row& row) {
-        if (const auto old = oldIds.find(row.text(0)); old != oldIds.end()) {
-            newIds[old->second] = row.integer(1);
-        }
-    });
-    return newIds;
-}
-
-/// A key that was left behind would run its request again, and Paystack never repeats a webhook that got a
-/// 200.
-std::int64_t mergeGatewayRecords(const Workspace& from, const Workspace& to) {
-    std::int64_t added = 0;
-    for (const char* table : {"keys", "checkouts", "webhook_events"}) {
-        added += addRows(
-            table,
-            filtered(columnsOf(table, from), [](const Column& column) { return column.name != u"id"; }), from,
-            to);
     }
-    const NewIds eventIds = newEventIds(from, to);
-    for (const char* table : {"webhook_bodies", "webhook_returns"}) {
-        added += addRows(table, columnsOf(table, from), from, to, &eventIds);
+    return parts.join(' ');
+}
+
+std::vector<Source> sourcesOf(const Workspace& workspace) {
+    return workspace.connection().rows(
+        workspace.sql("SELECT name, value FROM @settings WHERE name LIKE ? ORDER BY name"),
+        {stampPrefix + '%'}, [](const Row& row) {
+            const QString name = row.text(0).mid(stampPrefix.size());
+            return Source{name.section(' ', 0, 0), name.section(' ', 1), row.text(1)};
+        });
+}
+
+Merged lastMerge(const Workspace& from, const Workspace& to) {
+    const QString stored = to.setting(rowsPrefix + nameOf(from)).value_or("");
+    const QByteArray bytes = QByteArray::fromBase64(stored.section(' ', 1).toLatin1());
+    Merged merged{stored.section(' ', 0, 0).toLongLong(),
+                  RowDigests(static_cast<std::size_t>(bytes.size()) / sizeof(std::uint64_t))};
+    std::copy_n(bytes.begin(), merged.rows.size() * sizeof(std::uint64_t),
+                reinterpret_cast<char*>(merged.rows.data()));
+    return merged;
+}
+
+void noteMerge(const Workspace& from, const Workspace& to) {
+    const RowDigests rows = digestHistory(from);
+    const QByteArray bytes(reinterpret_cast<const char*>(rows.data()),
+                           static_cast<qsizetype>(rows.size() * sizeof(std::uint64_t)));
+    const auto revision = from.connection().integer(from.sql("SELECT max(revision) FROM @charges"));
+    to.setSetting(rowsPrefix + nameOf(from), toText(revision.value_or(0)) + ' ' + bytes.toBase64());
+    if (const DatabaseUrl& url = from.connection().url(); url.dialect == Dialect::Sqlite) {
+        to.setSetting(stampPrefix + nameOf(from), stampOf(url.database));
     }
-    return added;
 }
 
-std::vector<AuditEntry> wholeAudit(const Workspace& workspace) {
-    return everyRow([&](const PageRequest& request) { return AuditLog(workspace).list({}, request); });
+std::int64_t unclosedAlerts(const Workspace& workspace) {
+    return workspace.connection()
+        .integer(workspace.sql("SELECT count(*) FROM @alerts WHERE closed_at IS NULL"))
+        .value_or(0);
 }
 
-} // namespace
-
-std::int64_t copyTable(const QString& name, const Workspace& from, const Workspace& to) {
-    const std::vector<Column> columns = columnsOf(name, from);
-    Connection& target = to.connection();
-    target.execute(to.sql("DELETE FROM @" + name));
-    const std::int64_t count = addRows(name, columns, from, to);
-    if (target.dialect() == Dialect::Postgres && contains(columns, QString("id"), &Column::name)) {
-        target.integer(
-            to.sql(fill("SELECT setval(pg_get_serial_sequence('@%1', 'id'), max(id)) FROM @%1", name)));
+/// An alert whose charges stayed behind would be closed by the next scan.
+std::int64_t mergeCharges(const Workspace& from, ChargeStore& to, std::int64_t revision) {
+    const Matcher unused(MatchingSettings{});
+    ChargeStore source(from, unused);
+    std::int64_t count = 0;
+    for (ChargeStore::Changes changes;
+         !(changes = source.changedSince(revision, batchCharges)).charges.empty();) {
+        revision = changes.revision;
+        const std::vector<Charge> held = to.byId(pluck(changes.charges, &Charge::id));
+        std::erase_if(changes.charges, [&](const Charge& charge) {
+            const auto same = std::ranges::lower_bound(held, charge.id, {}, &Charge::id);
+            const auto returns = [](const Charge& each) {
+                return each.refunds.size() + each.disputes.size();
+            };
+            return same != held.end() && same->id == charge.id &&
+                   (same->tookMoney() || !charge.tookMoney()) && returns(*same) >= returns(charge);
+        });
+        to.save(changes.charges, Moment());
+        count += std::ssize(changes.charges);
     }
     return count;
 }
 
-std::vector<AuditEntry> mergeAudit(const Workspace& from, const Workspace& to, const QString& alertNote) {
-    const auto identityOf = [](const AuditEntry& entry) {
-        return std::tuple(entry.at, entry.actor.osUser, entry.intent.action);
-    };
-    const auto known = distinct(pluck(wholeAudit(to), identityOf));
-    auto entries = filtered(wholeAudit(from), [&](const AuditEntry& entry) {
-        return !std::ranges::binary_search(known, identityOf(entry));
-    });
-    for (AuditEntry& entry : entries) {
-        entry.intent.subject += entry.intent.subject.startsWith("alert ") ? alertNote : "";
-        const AuditId id = AuditLog(to).begin(entry.actor, entry.intent, entry.at);
-        if (entry.result) {
-            AuditLog(to).finish(id, *entry.result, entry.finishedAt.value_or(entry.at));
+} // namespace
+
+std::int64_t copyHistory(const Workspace& from, const Workspace& to, const Progress& progress) {
+    // Holding the source's write lock gives one consistent copy.
+    const Transaction frozen(from.connection());
+    Transaction transaction(to.connection());
+    const QString prefix = from.sql("@");
+    std::int64_t count = 0;
+    for (const QString& table : listTables(from.connection())) {
+        if (table.startsWith(prefix)) {
+            progress(fill("Moving the workspace: %1", table.mid(prefix.size()).replace('_', ' ')));
+            count += copyTable(table.mid(prefix.size()), from, to);
         }
     }
-    return entries;
+    noteMerge(from, to);
+    transaction.commit();
+    return count;
 }
 
-std::int64_t mergeHistory(const Workspace& from, const Workspace& to) {
-    // Alert numbers are a workspace's own.
-    const auto entries = mergeAudit(from, to, " of an earlier workspace");
-    mergeReviews(from, to);
-    const auto repaired =
-        pluck(entries, [](const AuditEntry& entry) { return Reference(entry.intent.subject); });
-    const auto deliveries = filtered(AlertStore(from).naming({}, repaired), [](const Alert& alert) {
-        return alert.isOpen() && alert.finding.kind == FindingKind::DeliveryUnconfirmed;
-    });
-    AlertStore(to).raise(pluck(deliveries, &Alert::finding));
-    return std::ssize(entries) + mergeGatewayRecords(from, to);
+std::int64_t mergeHistory(const Workspace& from, ChargeStore to) {
+    const Workspace& target = to.workspace();
+    Transaction transaction(target.connection());
+    target.nextNumber("merges"); // Makes another merge wait.
+    const Transaction frozen(from.connection());
+    const Merged before = lastMerge(from, target);
+    const std::int64_t charges = mergeCharges(from, to, before.chargeRevision);
+    target.nextNumber("alerts"); // Makes a scan wait, and the consoles read the alerts again.
+    const std::int64_t alertsBefore = unclosedAlerts(target);
+    const std::int64_t rows = mergeRows(from, target, before.rows);
+    if (unclosedAlerts(target) > alertsBefore) {
+        // Some may no longer hold. A scanner that finds its count changed judges every alert again.
+        target.connection().execute(
+            target.sql("UPDATE @counters SET value = value + 1 WHERE name LIKE 'judged by %'"));
+    }
+    noteMerge(from, target);
+    transaction.commit();
+    return charges + rows;
+}
+
+bool hasMerged(const Workspace& workspace, const QString& file) {
+    return contains(sourcesOf(workspace), file, &Source::place);
+}
+
+std::int64_t mergeLateWrites(const ChargeStore& to, ConnectionOptions options) {
+    options.access = Access::ReadWrite;
+    std::int64_t count = 0;
+    for (const Source& source : sourcesOf(to.workspace())) {
+        const QFileInfo file(source.place);
+        if (!file.isWritable() || stampOf(source.place) == source.stamp ||
+            file == QFileInfo(to.workspace().connection().url().database)) {
+            continue;
+        }
+        const auto connection = makeConnection(DatabaseUrl::sqliteFile(source.place), options);
+        // On a colleague's machine the same path holds another workspace.
+        if (const Workspace from(*connection); from.exists() && from.identity() == source.identity) {
+            from.prepare(fromCode<Mode>(from.setting("mode").value_or("")).value_or(Mode::Test));
+            count += mergeHistory(from, to);
+        }
+    }
+    return count;
 }
 
 } // namespace chargeonce

@@ -1,18 +1,22 @@
 #pragma once
 
-#include "models/workspace/audit_log.h"
+#include "models/core/progress.h"
+#include "models/workspace/charge_store.h"
 
-// How `install` carries one workspace's rows into another, inside the caller's transaction.
+// How one workspace's history joins another. The source is left as it is, and the target remembers it,
+// because a process that has the source open goes on writing there.
 namespace chargeonce {
 
-/// Replaces the target's table, ids and all, and gives the number of rows.
-std::int64_t copyTable(const QString& name, const Workspace& from, const Workspace& to);
+/// Makes a target that was just created a copy of `from`, ids and all. Gives the number of rows.
+std::int64_t copyHistory(const Workspace& from, const Workspace& to, const Progress& progress);
 
-/// Adds the rows that the target lacks, and gives them. `alertNote` follows the number of an alert.
-std::vector<AuditEntry> mergeAudit(const Workspace& from, const Workspace& to, const QString& alertNote);
+/// For a target that is in use, given as the store of its charges. It gains the charges and the rows of
+/// `historyTables` that it lacks. Gives the number of rows.
+std::int64_t mergeHistory(const Workspace& from, ChargeStore to);
 
-/// For a target that is already in use. Its alerts and runs stand. What it lacks and no sync could bring back
-/// joins it: audit rows, reviewers' work, owed deliveries, keys, checkout links and webhooks.
-std::int64_t mergeHistory(const Workspace& from, const Workspace& to);
+bool hasMerged(const Workspace& workspace, const QString& file);
+
+/// Merges again from each file on this machine that has changed since it was copied or merged into `to`.
+std::int64_t mergeLateWrites(const ChargeStore& to, ConnectionOptions options);
 
 } // namespace chargeonce

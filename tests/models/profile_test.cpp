@@ -4,6 +4,7 @@
 #include "models/profile/profile_file.h"
 #include "models/profile/profile_keys.h"
 #include "models/profile/saved_profiles.h"
+#include "tests/support/history_rows.h"
 #include "tests/support/suite.h"
 
 #include <QTemporaryDir>
@@ -40,9 +41,7 @@ private slots:
         QCOMPARE(profile.shopUrl.database, "/srv/shop.db");
         QVERIFY(!profile.writable);
         QVERIFY(profile.orders == OrdersMapping());
-        QVERIFY(profile.workspaceLocation().database.startsWith(dataFolder() + "/workspaces/acme-"));
-        QVERIFY(loadProfile(written(shopSection, "other/acme.toml")).workspaceLocation() !=
-                profile.workspaceLocation());
+        QVERIFY(profile.workspaceLocation().database.startsWith(dataFolder() + "/workspaces/test-"));
         QVERIFY(QFile::link(profile.path, m_folder.filePath("link.toml")));
         QVERIFY(loadProfile(m_folder.filePath("link.toml")) == profile);
     }
@@ -72,6 +71,14 @@ private slots:
         saveProfile(loadProfile(path));
         recordInstalled(path);
         QVERIFY(loadProfile(path).checkout.isEnabled);
+    }
+
+    void savingKeepsTheFilesMode() {
+        const QString path = written(shopSection, "shared.toml");
+        QVERIFY(QFile::setPermissions(path, QFile::ReadOwner | QFile::WriteOwner | QFile::ReadGroup));
+        const auto before = QFile::permissions(path);
+        saveProfile(loadProfile(path));
+        QCOMPARE(QFile::permissions(path), before);
     }
 
     void anExplicitListTakesItsStatusesFromTheDefaults() {
@@ -186,9 +193,9 @@ private slots:
         const Profile shop{.name = "../Acme Store", .shopUrl = DatabaseUrl::sqliteFile("/srv/shop.db")};
         const Profile first = addProfile(shop);
         QCOMPARE(first.path, configFolder() + "/acme-store.toml");
-        createPrivateFile(first.workspaceUrl->database);
+        createPrivateFile(test::pathNamedWorkspace(dataFolder(), first.path));
         removeProfile(first.path);
-        QVERIFY(addProfile(shop).workspaceUrl != first.workspaceUrl);
+        QCOMPARE(addProfile(shop).path, configFolder() + "/acme-store-2.toml");
 
         writePrivateFile(configFolder() + "/broken.toml", "name =");
         const auto saved = savedProfiles();
@@ -219,7 +226,7 @@ private slots:
         VERIFY_CONTAINS(overriddenByEnvironment({Secret("sk_live_2")}), "PAYSTACK_SECRET_KEY");
 
         std::optional<Result<void>> stored;
-        storeCredentials(profile.path, {Secret("sk_live_2")}, this,
+        storeCredentials(profile, {Secret("sk_live_2")}, this,
                          [&](const Result<void>& result) { stored = result; });
         QTRY_VERIFY(stored);
         VERIFY_CONTAINS(stored->error().message(), "asked for at each start");

@@ -83,7 +83,7 @@ private slots:
         QCOMPARE(saved.orders.fulfilled, QStringList({"PROCESSING", "PAID", "SHIPPED"}));
         QCOMPARE(saved.orders.amountUnit, AmountUnit::Major);
         QCOMPARE(saved.webhooks.endpoint, answers.webhookEndpoint);
-        QVERIFY(saved.writable && saved.workspaceUrl);
+        QVERIFY(saved.writable && !saved.workspaceUrl);
         QCOMPARE(visit.opened->credentials.databasePassword.reveal(), shop.database().password().reveal());
         QFile file(saved.path);
         QVERIFY(file.open(QFile::ReadOnly));

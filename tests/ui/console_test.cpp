@@ -32,6 +32,9 @@ private slots:
         EVENTUALLY(says("Charged once"));
         VERIFY_CONTAINS(QApplication::clipboard()->text(), "₦5,000.00");
 
+        m_person->click("goAudit");
+        EVENTUALLY(says("Workspace: " + m_shop->setup().profile.workspaceLocation().database));
+
         m_person->click("goVerify");
         visible<QPlainTextEdit>("references")->setPlainText("crashed_1\nclean_1");
         m_person->click("startVerify");

@@ -102,7 +102,7 @@ void FinishStep::submit() {
     }
     m_isStoring = true;
     m_secretsNote->showMessage(Tone::Neutral, {}, "Waiting for the keychain…");
-    storeCredentials(profile().path, draft().setup.credentials, this, [this](const Result<void>& stored) {
+    storeCredentials(profile(), draft().setup.credentials, this, [this](const Result<void>& stored) {
         m_isStoring = false;
         if (stored) {
             emit completed();

@@ -106,7 +106,7 @@ void SecretsScreen::check(bool areTyped) {
 
 void SecretsScreen::store() {
     m_state->showMessage(Tone::Neutral, {}, "Waiting for the keychain…");
-    storeCredentials(m_setup.profile.path, m_setup.credentials, this, [this](const Result<void>& stored) {
+    storeCredentials(m_setup.profile, m_setup.credentials, this, [this](const Result<void>& stored) {
         if (stored) {
             emit opened(m_setup);
             return;

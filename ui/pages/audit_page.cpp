@@ -5,6 +5,7 @@
 #include "ui/evidence/facts.h"
 #include "ui/lists/list_panel.h"
 #include "ui/pages/page_parts.h"
+#include "ui/pages/workspace_label.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/controls.h"
@@ -87,6 +88,10 @@ AuditPage::AuditPage(ShopWatch& watch, Navigator& /*navigator*/) {
     filters->addWidget(search);
     filters->addWidget(views);
     filters->addStretch();
+    QHBoxLayout* place = makeRow();
+    place->setContentsMargins(theme::pageMargin, 0, theme::pageMargin, theme::wideGap);
+    place->addWidget(makeWorkspaceLabel(watch), 1);
+    page->addLayout(place);
     page->addWidget(makeListAndDetail(list, 720, pane, 426), 1);
     setFocusProxy(list->table());
 

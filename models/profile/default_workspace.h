@@ -1,0 +1,25 @@
+#pragma once
+
+#include "models/profile/profile.h"
+
+// The workspace of a profile that names none.
+namespace chargeonce {
+
+bool usesDefaultWorkspace(const Profile& profile);
+
+/// A file named after the shop and mode. It lies in the service's folder if the packaged service guards that
+/// shop, and otherwise in the user's. It may be a link to one of `earlierWorkspaces`.
+QString defaultWorkspacePath(const Profile& profile);
+
+/// Other files that may hold this shop's history: those that 0.2.0 named after the path of this profile, or
+/// of another that describes the same shop, and the user's own where the service's has taken its place. The
+/// profile's own comes first, then the newest.
+QStringList earlierWorkspaces(const Profile& profile);
+
+/// "Workspace: " and where it is, whichever way the profile says so.
+QString describeWorkspace(const Profile& profile);
+
+/// Whether 0.2.0 left a workspace for a profile at this path.
+bool hasWorkspaceNamedByPath(const QString& profilePath);
+
+} // namespace chargeonce
