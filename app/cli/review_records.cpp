@@ -38,7 +38,7 @@ void printTotals(const Reconciliation& review, const CurrencyTotals& totals, Pri
         rows.push_back({"  " + labelOf(step.line), groupedText(step.count), toText(step.amount)});
     }
     rows.push_back({labelOf(Measure::Gross), groupedText(totals.charges), toText(totals.gross)});
-    for (const Measure measure : {Measure::Fees, Measure::Refunds, Measure::LostDisputes}) {
+    for (const Measure measure : totals.deductions()) {
         rows.push_back({"  " + labelOf(measure), "", less(totals.amountOf(measure))});
     }
     rows.push_back({labelOf(Measure::Net), "", toText(totals.net)});

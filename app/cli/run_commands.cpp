@@ -255,6 +255,10 @@ void runOutages(Invocation& call, Report& report) {
                           dayText(record.period.from, call.zone()),
                           record.undelivered.isComplete ? "" : "more than ",
                           counted(undelivered, "webhook")));
+    if (!record.caveat.isEmpty()) {
+        report.json["caveat"] = record.caveat;
+        report.text.line(record.caveat);
+    }
     report.text.gap();
     report.text.table({{"Failed"}, {"Replies"}, {"Window, for `replay`"}}, rows);
     report.needsAttentionIf(undelivered > 0);

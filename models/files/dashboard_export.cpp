@@ -88,6 +88,10 @@ public:
         return m_summary;
     }
 
+    void skim(const std::function<bool(const ExportedCharge&)>& take) {
+        m_layout.forEachRow([&](const SheetRow& row) { return !statusOf(row) || take(readRow(row)); });
+    }
+
 private:
     struct Seen {
         std::int64_t row = 0;
@@ -337,6 +341,7 @@ private:
 
     void describeReading() {
         QStringList& notes = m_summary.notes;
+        m_summary.zone = m_file.zone;
         m_summary.repeatedRows = m_repeats.count();
         m_repeats.remark(notes, "Repeats of an earlier row, counted once: %1.");
         m_asides.remark(notes, "Left out as a total, a heading or a footnote: %1.");
@@ -393,6 +398,14 @@ ExportSummary readDashboardExport(const DashboardExport& file,
     }
     throw Failure(FailureKind::Invalid,
                   fill("Cannot read %1. %2", QFileInfo(file.path).fileName(), failure.message()));
+}
+
+void skimDashboardExport(const DashboardExport& file, const std::function<bool(const ExportedCharge&)>& take,
+                         const Cancellation& cancellation) {
+    const auto skimmed = attempt([&] { ExportReader(file, cancellation).skim(take); });
+    if (!skimmed && skimmed.error().kind() != FailureKind::Invalid) {
+        throw Failure(skimmed.error());
+    }
 }
 
 } // namespace chargeonce

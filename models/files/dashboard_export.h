@@ -26,6 +26,7 @@ struct ExportedCharge {
 struct ExportSummary {
     std::int64_t charges = 0;
     std::int64_t repeatedRows = 0;
+    QTimeZone zone;             ///< In which the times that carry none were read.
     std::optional<Period> span; ///< From the earliest charge to just after the latest.
     bool hasReferences = true;  ///< Each of these is about every charge that took money.
     bool hasFees = true;
@@ -43,5 +44,9 @@ ExportSummary readDashboardExport(const DashboardExport& file,
                                   const std::function<void(ExportedCharge)>& take,
                                   const Cancellation& cancellation = Cancellation::never(),
                                   const Progress& progress = ignoreProgress);
+
+/// Hands over transactions until `take` gives false. It just stops at a fault, which a full read will name.
+void skimDashboardExport(const DashboardExport& file, const std::function<bool(const ExportedCharge&)>& take,
+                         const Cancellation& cancellation);
 
 } // namespace chargeonce

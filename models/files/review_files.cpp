@@ -20,7 +20,8 @@ std::vector<FileColumn> rowColumns() {
             {"Customer", Text, 30},        {"Name", Text, 22},           {"Currency", Text, 4},
             {"Amount", Amount, 14},        {"Fees", Amount, 11},         {"Refunded", Amount, 12},
             {"Lost disputes", Amount, 12}, {"Net", Amount, 14},          {"Note", Text, 70},
-            {"Explanation", Text, 40},     {"Explained by", Text, 14},   {"Explained", Time, 20}};
+            {"Explanation", Text, 40},     {"Explained by", Text, 14},   {"Explained", Time, 20},
+            {"Split shares", Amount, 12}};
 }
 
 class ReviewWriter {
@@ -84,7 +85,8 @@ private:
                 row.note,
                 remark ? remark->text : QString(),
                 remark ? remark->by.osUser : QString(),
-                remark ? FileValue(remark->at) : FileValue()};
+                remark ? FileValue(remark->at) : FileValue(),
+                row.splitShares.minor == 0 ? FileValue() : FileValue(row.splitShares)};
     }
 
     void addRows(const RowFilter& filter) {
@@ -109,13 +111,18 @@ private:
                                             {"Paid out", Amount, 16},
                                             {"Difference", Amount, 13},
                                             {"Of this period", Amount, 16},
-                                            {"Problems", Text, 70}});
+                                            {"Problems", Text, 70},
+                                            {"Split shares", Amount, 13}});
         for (const Payout& payout : settlements.payouts) {
             const Settlement& settlement = payout.settlement;
+            const auto stated = [&](Money money) {
+                return settlement.hasTotals ? FileValue(money) : FileValue();
+            };
             m_writer.addRow({toText(settlement.id), settlement.settledAt, settlement.status,
                              settlement.paidOut.currency.code(), payout.transactions, payout.gross,
-                             payout.fees, settlement.deductions, settlement.paidOut, payout.difference(),
-                             payout.ofPeriod, payout.problems.join(u' ')});
+                             payout.fees, stated(payout.deductions()), stated(settlement.paidOut),
+                             stated(payout.difference()), payout.ofPeriod, payout.problems.join(u' '),
+                             payout.splitShares ? FileValue(*payout.splitShares) : FileValue()});
         }
         if (m_format == FileFormat::Xlsx && !settlements.note.isEmpty()) {
             m_writer.addRow({settlements.note}); // An empty sheet would read as "nothing was paid out".

@@ -1,5 +1,6 @@
 #include "models/files/review_summary.h"
 
+#include "models/core/collections.h"
 #include "models/reconcile/reconciliation.h"
 
 #include <span>
@@ -37,7 +38,9 @@ SummaryLine grossLine(const Reconciliation& review, bool isTotal) {
 
 SummarySection moneySection(const Reconciliation& review) {
     SummarySection section{"Gross to net", {grossLine(review, false)}};
-    for (const Measure measure : {Measure::Fees, Measure::Refunds, Measure::LostDisputes}) {
+    const auto fullest =
+        std::ranges::max(pluck(review.totals, &CurrencyTotals::deductions), {}, std::ranges::size);
+    for (const Measure measure : fullest) {
         section.lines.push_back(lineOf(review, "Less " + labelOf(measure).toLower(), [&](const auto& totals) {
             const Money amount = totals.amountOf(measure);
             return Figures{{},

@@ -83,8 +83,8 @@ PageReader payoutReader(const std::vector<Payout>& payouts, const QTimeZone& zon
                         {{dayText(settlement.settledAt, zone), toText(settlement.id)},
                          {standingOf(payout)},
                          {groupedText(payout.transactions)},
-                         {settlement.deductions.minor == 0 ? CellValue() : CellValue(settlement.deductions)},
-                         {settlement.paidOut}}};
+                         {payout.deductions().minor == 0 ? CellValue() : CellValue(payout.deductions())},
+                         {settlement.hasTotals ? CellValue(settlement.paidOut) : CellValue()}}};
     });
 }
 
@@ -107,7 +107,7 @@ std::vector<TableColumn> standingColumns() {
             {"Paid", 122, ColumnStyle::Muted},
             {"Payout", 96, ColumnStyle::Muted},
             {"Fee", 104, ColumnStyle::Figure},
-            {"After fees", 128, ColumnStyle::Figure}};
+            {"Net", 128, ColumnStyle::Figure}};
 }
 
 PageReader standingReader(Period period, Currency currency, SettlementStanding standing) {
@@ -120,7 +120,7 @@ PageReader standingReader(Period period, Currency currency, SettlementStanding s
                                {charge.paidAt},
                                {charge.settlement ? CellValue(toText(*charge.settlement)) : CellValue()},
                                {charge.fees},
-                               {charge.amount - charge.fees}}};
+                               {charge.net}}};
                       });
     };
 }

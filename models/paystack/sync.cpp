@@ -34,6 +34,7 @@ SyncReport Sync::run(Period period) {
     const bool isResumed = SyncState(m_session.workspace()).bookmark().has_value();
     // Refunds come first: a refunded duplicate must never look like money that is still owed.
     copyReturns(period.from);
+    copyOutdated();
     while (copyGap(period)) {
     }
     for (const Period& copied : isResumed ? std::vector{period} : copiedBefore) {
@@ -71,7 +72,8 @@ void Sync::count(const ChargePage& page) {
     }
 }
 
-Moment Sync::copyList(const ChargeQuery& query, const std::function<void(const Charge&)>& onCharge) {
+Moment Sync::copyList(const ChargeQuery& query,
+                      const std::function<void(const std::vector<Charge>&)>& onPage) {
     std::optional<Moment> serverTime;
     ChargePage page;
     do {
@@ -79,12 +81,34 @@ Moment Sync::copyList(const ChargeQuery& query, const std::function<void(const C
         page = m_client.listCharges(query, page.nextCursor);
         serverTime = serverTime.value_or(page.serverTime);
         m_session.charges().save(page.charges, askedAt);
-        if (onCharge) {
-            std::ranges::for_each(page.charges, onCharge);
+        if (onPage) {
+            onPage(page.charges);
         }
         count(page);
     } while (!page.nextCursor.isEmpty());
     return *serverTime;
+}
+
+void Sync::copyOutdated() {
+    SyncState state(m_session.workspace());
+    const auto span = state.outdated();
+    if (!span) {
+        return;
+    }
+    const auto noteProgress = [&](const std::vector<Charge>& charges) {
+        // A cursor may not outlive this sync, so the next one goes on by date.
+        if (charges.size() > 1 && std::ranges::is_sorted(charges, std::greater(), &Charge::createdAt)) {
+            state.setOutdated(Period{span->from, std::min(span->to, charges.back().createdAt + 1s)});
+        }
+    };
+    const auto coverage = state.coverage();
+    for (const Period& copied : coverage | std::views::reverse) {
+        const Period part{std::max(copied.from, span->from), std::min(copied.to, span->to)};
+        if (part.from < part.to) {
+            copyList({.created = part}, noteProgress);
+        }
+    }
+    state.setOutdated(std::nullopt);
 }
 
 void Sync::copyNewest() {
@@ -147,7 +171,11 @@ void Sync::revisit(Period period) {
     }
     // Paystack has no "changed since". An unpaid charge that has left its status's list has changed.
     auto unaccounted = m_session.charges().unpaidIn(period);
-    const auto account = [&](const Charge& charge) { unaccounted.erase(charge.reference); };
+    const auto account = [&](const std::vector<Charge>& charges) {
+        for (const Charge& charge : charges) {
+            unaccounted.erase(charge.reference);
+        }
+    };
     if (const Moment recently = currentTime() - recentlyMade; period.to > recently) {
         copyList({.created = Period{std::max(period.from, recently), period.to}}, account);
     }

@@ -46,7 +46,10 @@ public:
 
 private:
     /// Stores every page of the list, and gives Paystack's time at the first.
-    Moment copyList(const ChargeQuery& query, const std::function<void(const Charge&)>& onCharge = {});
+    Moment copyList(const ChargeQuery& query,
+                    const std::function<void(const std::vector<Charge>&)>& onPage = {});
+    /// Lists again what an earlier release copied, from the newest back.
+    void copyOutdated();
     void count(const ChargePage& page);
 
     Session& m_session;

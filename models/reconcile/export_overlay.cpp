@@ -1,6 +1,7 @@
 #include "models/reconcile/export_overlay.h"
 
 #include "models/core/collections.h"
+#include "models/reconcile/export_zone.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
@@ -162,12 +163,13 @@ private:
 
 ExportSummary overlayExport(Session& session, const QString& path, bool isCopyFresh, ChargeTable& charges,
                             const Progress& progress) {
-    const Profile& profile = session.profile();
+    const auto [zone, zoneNote] = findExportZone(session, path);
     Overlay overlay(session, isCopyFresh, charges);
     ExportSummary summary = readDashboardExport(
-        {path, profile.timezone, profile.orders.defaultCurrency},
+        {path, zone, session.profile().orders.defaultCurrency},
         [&](ExportedCharge row) { overlay.take(std::move(row)); }, session.cancellation(), progress);
     overlay.flush();
+    summary.notes.prepend(zoneNote);
     return summary;
 }
 

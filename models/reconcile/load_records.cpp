@@ -202,7 +202,8 @@ void loadCharges(Session& session, Period period, ChargeTable& charges) {
         workspace.sql(
             "SELECT id, reference, status, email, customer_name, card_signature, metadata_order_id, "
             "amount, currency, coalesce(requested, 0), fees, created_at, "
-            "coalesce(paid_at, created_at), has_plan FROM @charges "
+            "coalesce(paid_at, created_at), has_plan, "
+            "coalesce(amount - coalesce(fees, 0) - merchant_share, 0) FROM @charges "
             "WHERE took_money IN (0, 1) AND created_at >= ? AND created_at < ?"),
         {window.from, window.to}, [&](const Row& row) {
             const auto fees = row.optionalInteger(10);
@@ -216,6 +217,7 @@ void loadCharges(Session& session, Period period, ChargeTable& charges) {
                                      .amount = {row.integer(7), repeated.currency(row.view(8))},
                                      .requestedMinor = row.integer(9),
                                      .feesMinor = fees.value_or(0),
+                                     .splitSharesMinor = row.integer(14),
                                      .createdAt = row.moment(11),
                                      .happenedAt = row.moment(12),
                                      .hasFees = fees.has_value(),

@@ -57,20 +57,23 @@ RecordIndex ChargeTable::add(const Charge& charge) {
     if (const auto known = find(charge.id)) {
         return *known;
     }
-    const RecordIndex index = add(ChargeRecord{.id = charge.id,
-                                               .reference = texts.keep(charge.reference.text()),
-                                               .status = texts.keep(charge.status),
-                                               .email = texts.keep(charge.email.text()),
-                                               .customerName = texts.keep(charge.customerName),
-                                               .cardSignature = texts.keep(charge.cardSignature),
-                                               .metadataOrderId = texts.keep(charge.metadataOrderId.text()),
-                                               .amount = charge.amount,
-                                               .requestedMinor = charge.requestedMinor.value_or(0),
-                                               .feesMinor = charge.feesMinor.value_or(0),
-                                               .createdAt = charge.createdAt,
-                                               .happenedAt = charge.happenedAt(),
-                                               .hasFees = charge.feesMinor.has_value(),
-                                               .hasPlan = charge.hasPlan});
+    const std::int64_t afterFees = charge.amount.minor - charge.feesMinor.value_or(0);
+    const RecordIndex index =
+        add(ChargeRecord{.id = charge.id,
+                         .reference = texts.keep(charge.reference.text()),
+                         .status = texts.keep(charge.status),
+                         .email = texts.keep(charge.email.text()),
+                         .customerName = texts.keep(charge.customerName),
+                         .cardSignature = texts.keep(charge.cardSignature),
+                         .metadataOrderId = texts.keep(charge.metadataOrderId.text()),
+                         .amount = charge.amount,
+                         .requestedMinor = charge.requestedMinor.value_or(0),
+                         .feesMinor = charge.feesMinor.value_or(0),
+                         .splitSharesMinor = afterFees - charge.shareMinor.value_or(afterFees),
+                         .createdAt = charge.createdAt,
+                         .happenedAt = charge.happenedAt(),
+                         .hasFees = charge.feesMinor.has_value(),
+                         .hasPlan = charge.hasPlan});
     if (!charge.refunds.empty() || !charge.disputes.empty() || !charge.tiedByHand.isEmpty()) {
         extras[index] = {charge.refunds, charge.disputes, charge.tiedByHand};
     }

@@ -56,6 +56,7 @@ struct ChargeRecord {
     Money amount;
     std::int64_t requestedMinor = 0;
     std::int64_t feesMinor = 0;
+    std::int64_t splitSharesMinor = 0; ///< What a split payment gave to others.
     Moment createdAt;
     Moment happenedAt;
     bool hasFees = false;

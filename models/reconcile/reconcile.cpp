@@ -108,6 +108,7 @@ private:
         if (m_scope.hasFile) {
             file = overlayExport(m_session, m_review.request.file, m_scope.isCopyFresh, records.charges,
                                  m_progress);
+            m_review.fileZone = file->zone;
         }
         const std::vector<Link> links = loadLinkedRecords(m_session, m_scope.period, records);
         records.charges.dropIndexes();

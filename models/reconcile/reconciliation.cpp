@@ -41,6 +41,8 @@ Money CurrencyTotals::amountOf(Measure measure) const {
         return gross;
     case Measure::Fees:
         return fees;
+    case Measure::SplitShares:
+        return splitShares;
     case Measure::Refunds:
         return refunds;
     case Measure::LostDisputes:
@@ -51,6 +53,12 @@ Money CurrencyTotals::amountOf(Measure measure) const {
         break;
     }
     return fulfilled;
+}
+
+std::vector<Measure> CurrencyTotals::deductions() const {
+    using enum Measure;
+    return splitShares.minor == 0 ? std::vector{Fees, Refunds, LostDisputes}
+                                  : std::vector{Fees, SplitShares, Refunds, LostDisputes};
 }
 
 Page<ReviewRow> Reconciliation::rows(const RowFilter& filter, const PageRequest& page) const {

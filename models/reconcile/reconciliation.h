@@ -30,6 +30,7 @@ struct CurrencyTotals {
     std::int64_t charges = 0;
     Money gross;
     Money fees;
+    Money splitShares; ///< What split payments gave to subaccounts.
     Money refunds;
     Money lostDisputes;
     Money net;
@@ -44,6 +45,9 @@ struct CurrencyTotals {
     /// What the bridge does not explain.
     Money leftOver() const;
     Money amountOf(Measure measure) const;
+    /// What is taken from `gross` to give `net`. Most shops have no split shares, and are not shown that
+    /// line.
+    std::vector<Measure> deductions() const;
 };
 
 /// Of the charges that took money, and of orders only where they have none in the period.
@@ -92,6 +96,7 @@ struct Reconciliation {
     QString shopName;
     Mode mode = Mode::Test;
     QTimeZone zone;
+    std::optional<QTimeZone> fileZone; ///< In which the export's times were read.
     Period period;
     Moment madeAt;
     std::vector<ReviewSource> sources;

@@ -93,11 +93,12 @@ constexpr auto namesOf(BridgeLine /*tag*/) {
 }
 
 /// A total of one currency that opens to its rows. `listChargesByStanding` opens the settlement figures.
-enum class Measure { Gross, Fees, Refunds, LostDisputes, Net, FulfilledOrders };
+enum class Measure { Gross, Fees, SplitShares, Refunds, LostDisputes, Net, FulfilledOrders };
 constexpr auto namesOf(Measure /*tag*/) {
     using enum Measure;
     return std::to_array<EnumName<Measure>>({{Gross, "gross", "Gross charges"},
                                              {Fees, "fees", "Fees"},
+                                             {SplitShares, "split_shares", "Split shares"},
                                              {Refunds, "refunds", "Refunds"},
                                              {LostDisputes, "lost_disputes", "Lost disputes"},
                                              {Net, "net", "Net"},
@@ -124,8 +125,9 @@ struct ReviewRow {
     Email email;
     QString customerName;
     Money amount; ///< The charge's amount, or the order's total (no currency if that is unreadable).
-    /// These four are zero for an order.
+    /// These five are zero for an order.
     Money fees;
+    Money splitShares;
     Money refunded;
     Money lostDisputes;
     Money net;

@@ -36,12 +36,16 @@ std::optional<Money> ReviewRows::partOf(const ReviewEntry& entry, Measure measur
         return amount;
     }
     const Money fees{records.charges.records[entry.record].feesMinor, amount.currency};
+    const Money split{records.charges.records[entry.record].splitSharesMinor, amount.currency};
     const Money refunded{entry.detail().refundedMinor, amount.currency};
     const Money lost{entry.detail().lostMinor, amount.currency};
     if (measure == Measure::Net) {
-        return amount - fees - refunded - lost;
+        return amount - fees - split - refunded - lost;
     }
-    const Money part = measure == Measure::Fees ? fees : measure == Measure::Refunds ? refunded : lost;
+    const Money part = measure == Measure::Fees          ? fees
+                       : measure == Measure::SplitShares ? split
+                       : measure == Measure::Refunds     ? refunded
+                                                         : lost;
     return part.minor == 0 ? std::nullopt : std::optional(part);
 }
 
@@ -133,6 +137,7 @@ ReviewRow ReviewRows::describe(const ReviewEntry& entry, Money share) const {
                       [&](RecordIndex order) { return OrderId(records.orders.records[order].id.text()); }),
                   .amount = amount,
                   .fees = part(Measure::Fees),
+                  .splitShares = part(Measure::SplitShares),
                   .refunded = part(Measure::Refunds),
                   .lostDisputes = part(Measure::LostDisputes),
                   .net = part(Measure::Net),

@@ -28,10 +28,13 @@ enum FrozenPayoutField { Deductions = Refunded, OfPeriod, Status, PayoutGross = 
 constexpr char fieldEnd = '\x1f';
 constexpr char rowEnd = '\0';
 
-constexpr std::array frozenMeasures{
-    std::pair("gross", &CurrencyTotals::gross),     std::pair("fees", &CurrencyTotals::fees),
-    std::pair("refunds", &CurrencyTotals::refunds), std::pair("lost_disputes", &CurrencyTotals::lostDisputes),
-    std::pair("net", &CurrencyTotals::net),         std::pair("fulfilled", &CurrencyTotals::fulfilled)};
+constexpr std::array frozenMeasures{std::pair("gross", &CurrencyTotals::gross),
+                                    std::pair("fees", &CurrencyTotals::fees),
+                                    std::pair("refunds", &CurrencyTotals::refunds),
+                                    std::pair("lost_disputes", &CurrencyTotals::lostDisputes),
+                                    std::pair("net", &CurrencyTotals::net),
+                                    std::pair("fulfilled", &CurrencyTotals::fulfilled),
+                                    std::pair("split_shares", &CurrencyTotals::splitShares)};
 
 Values withRemark(Values values, const Remark& remark) {
     values.insert(values.end(), {remark.text, remark.by.osUser, remark.by.databaseLogin, remark.at});

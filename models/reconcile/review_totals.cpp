@@ -23,6 +23,7 @@ struct Tally {
         totals = {.currency = currency,
                   .gross = zero,
                   .fees = zero,
+                  .splitShares = zero,
                   .refunds = zero,
                   .lostDisputes = zero,
                   .net = zero,
@@ -65,6 +66,7 @@ struct Tally {
             addTo(group.gross, amount);
             addTo(day.gross, amount);
             addTo(totals.fees, rows.partOf(entry, Measure::Fees).value_or(zero));
+            addTo(totals.splitShares, rows.partOf(entry, Measure::SplitShares).value_or(zero));
             addTo(totals.refunds, {entry.detail().refundedMinor, amount.currency});
             addTo(totals.lostDisputes, {entry.detail().lostMinor, amount.currency});
         }
@@ -95,7 +97,7 @@ void addUp(Reconciliation& review) {
             continue;
         }
         CurrencyTotals& totals = review.totals.emplace_back(tally.totals);
-        totals.net = totals.gross - totals.fees - totals.refunds - totals.lostDisputes;
+        totals.net = totals.gross - totals.fees - totals.splitShares - totals.refunds - totals.lostDisputes;
         if (const SettlementTotal* settlement = review.settlements.totalIn(currency)) {
             totals.settled = settlement->settled;
             totals.toSettle = settlement->toSettle;

@@ -2,6 +2,8 @@
 
 #include "models/core/collections.h"
 #include "models/findings/operational_alerts.h"
+#include "models/replay/shop_endpoint.h"
+#include "models/replay/webhook_sender.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
@@ -29,35 +31,86 @@ std::vector<SentWebhook> sinceLastDelivered(const std::vector<SentWebhook>& even
                     &SentWebhook::isFailing);
 }
 
-Finding findingOf(const std::vector<SentWebhook>& failing, const QTimeZone& zone) {
-    const Outage outage = outageOf(failing);
-    return {
-        .kind = FindingKind::EndpointFailing,
-        .anchor = "webhook endpoint",
-        .severity = outage.payments > 0 ? Severity::Critical : Severity::High,
-        .span = {failing.back().createdAt, failing.front().createdAt},
-        .advice = {"The shop is not accepting Paystack's webhooks.",
-                   fill("Paystack's record shows %1 in a row that failed (%2), going back at least to %3.",
-                        counted(outage.events, "webhook"), outage.answers,
-                        localText(failing.back().createdAt, zone)),
-                   "Bring the webhook endpoint back, then repair the outage's window. This alert closes "
-                   "once a new webhook is accepted.",
-                   NextAction::Recover}};
+/// One endpoint's newest events that failed in a row.
+struct Streak {
+    std::vector<SentWebhook> failing;
+    bool isAlarming = false;
+    QString doubtfulUrl; ///< Set unless the endpoint is known to be the shop's.
+};
+
+Streak streakIn(const std::vector<SentWebhook>& events) {
+    // A handler can fail on every payment and still accept the events that it ignores.
+    const auto payments = sinceLastDelivered(filtered(events, &SentWebhook::isPayment));
+    const auto any = sinceLastDelivered(events);
+    const auto& failing = payments.size() > any.size() ? payments : any;
+    // A quiet shop has few events, so one payment that keeps failing is enough.
+    const bool isPersistent =
+        !payments.empty() && std::cmp_greater_equal(payments.front().tries, fewestFailures);
+    return {failing, failing.size() >= fewestFailures || isPersistent};
 }
 
-} // namespace
+/// Of the endpoints that are or may be the shop's. Each is judged alone, so that none hides another.
+Streak worstStreak(ShopEndpoint endpoint) {
+    std::map<std::optional<QUrl>, std::vector<SentWebhook>> byDoubtfulUrl;
+    for (const SentWebhook& event : endpoint.newest()) {
+        const bool isShops = endpoint.ownerOf(event) == ShopEndpoint::Owner::Shop;
+        byDoubtfulUrl[isShops ? std::nullopt : std::optional(endpoint.urlOf(event))].push_back(event);
+    }
+    const auto weightOf = [](const Streak& streak) {
+        return std::pair(streak.isAlarming, streak.failing.size());
+    };
+    Streak worst;
+    for (const auto& [url, events] : byDoubtfulUrl) {
+        Streak streak = streakIn(events);
+        streak.doubtfulUrl = !url ? QString() : url->isEmpty() ? "An endpoint" : displayedUrl(*url);
+        worst = std::ranges::max(worst, streak, {}, weightOf);
+    }
+    return worst;
+}
 
-HistoryExtract listUndelivered(Session& session, HistoryQuery query, std::size_t limit) {
+ShopEndpoint endpointOf(Session& session) {
+    return {session.backgroundPaystack(), session.profile().webhooks.endpoint};
+}
+
+HistoryExtract undeliveredTo(ShopEndpoint& endpoint, HistoryQuery query, std::size_t limit) {
     HistoryExtract all;
     for (const char* status : {"Pending", "Failed"}) {
         query.status = status;
-        HistoryExtract part = WebhookHistory(session.backgroundPaystack()).list(query, limit);
+        HistoryExtract part = endpoint.list(query, limit);
         append(all.events, filtered(std::move(part.events), &SentWebhook::isFailing));
         all.isComplete = all.isComplete && part.isComplete;
     }
     all.events = distinct(std::move(all.events), &SentWebhook::id);
     std::ranges::stable_sort(all.events, std::greater(), &SentWebhook::createdAt);
     return all;
+}
+
+Finding findingOf(const Streak& streak, const QTimeZone& zone) {
+    const std::vector<SentWebhook>& failing = streak.failing;
+    const Outage outage = outageOf(failing);
+    const bool isShops = streak.doubtfulUrl.isEmpty();
+    return {
+        .kind = FindingKind::EndpointFailing,
+        .anchor = "webhook endpoint",
+        .severity = outage.payments > 0 ? Severity::Critical : Severity::High,
+        .span = {failing.back().createdAt, failing.front().createdAt},
+        .advice = {isShops ? "The shop is not accepting Paystack's webhooks."
+                           : fill("%1, which may be the shop's, is not accepting Paystack's webhooks.",
+                                  streak.doubtfulUrl),
+                   fill("Paystack's record shows %1 in a row that failed (%2), going back at least to %3.",
+                        counted(outage.events, "webhook"), outage.answers,
+                        localText(failing.back().createdAt, zone)),
+                   "Bring the webhook endpoint back, then repair the outage's window. This alert closes "
+                   "once a new webhook is accepted." +
+                       (isShops ? QString() : fill(" %1.", whichEndpointIsUnknown)),
+                   NextAction::Recover}};
+}
+
+} // namespace
+
+HistoryExtract listUndelivered(Session& session, const HistoryQuery& query, std::size_t limit) {
+    ShopEndpoint endpoint = endpointOf(session);
+    return undeliveredTo(endpoint, query, limit);
 }
 
 std::vector<Outage> findOutages(const std::vector<SentWebhook>& undelivered) {
@@ -78,29 +131,27 @@ std::vector<Outage> findOutages(const std::vector<SentWebhook>& undelivered) {
 EndpointRecord readEndpointRecord(Session& session, std::optional<Period> period) {
     const Moment now = currentTime();
     EndpointRecord record{period.value_or(Period{now - recordSpan, now + margin})};
-    record.undelivered = listUndelivered(session, {record.period}, mostRecordedEvents);
+    ShopEndpoint endpoint = endpointOf(session);
+    record.undelivered = undeliveredTo(endpoint, {record.period}, mostRecordedEvents);
+    if (std::ranges::any_of(record.undelivered.events, [&](const SentWebhook& event) {
+            return endpoint.ownerOf(event) == ShopEndpoint::Owner::Unknown;
+        })) {
+        record.caveat = fill("%1, so some of these may be another endpoint's.", whichEndpointIsUnknown);
+    }
     record.outages = findOutages(record.undelivered.events);
     return record;
 }
 
 QStringList checkEndpoint(Session& session) {
     const AlertsByAnchor stored = unclosedAlerts(session, FindingKind::EndpointFailing);
-    const auto newest =
-        attempt([&] { return WebhookHistory(session.backgroundPaystack()).list({}, 1).events; });
+    const auto streak = attempt([&] { return worstStreak(endpointOf(session)); });
     session.cancellation().check();
-    if (!newest) {
-        return {"Whether the shop accepts Paystack's webhooks. " + newest.error().message()};
+    if (!streak) {
+        return {"Whether the shop accepts Paystack's webhooks. " + streak.error().message()};
     }
-    // A handler can fail on every payment and still accept the events that it ignores.
-    const auto payments = sinceLastDelivered(filtered(*newest, &SentWebhook::isPayment));
-    const auto any = sinceLastDelivered(*newest);
-    const auto& failing = payments.size() > any.size() ? payments : any;
-    // A quiet shop has few events, so one payment that keeps failing is enough.
-    const bool isPersistent =
-        !payments.empty() && std::cmp_greater_equal(payments.front().tries, fewestFailures);
-    if (failing.size() >= fewestFailures || isPersistent) {
-        settleAlerts(session, stored, {findingOf(failing, session.profile().timezone)});
-    } else if (failing.empty()) {
+    if (streak->isAlarming) {
+        settleAlerts(session, stored, {findingOf(*streak, session.profile().timezone)});
+    } else if (streak->failing.empty()) {
         settleAlerts(session, stored, {});
     }
     return {};

@@ -15,7 +15,7 @@ struct Outage {
 };
 
 /// The events that Paystack has tried and the shop has not accepted, newest first.
-HistoryExtract listUndelivered(Session& session, HistoryQuery query, std::size_t limit);
+HistoryExtract listUndelivered(Session& session, const HistoryQuery& query, std::size_t limit);
 /// Takes those, and gives the outages, newest first.
 std::vector<Outage> findOutages(const std::vector<SentWebhook>& undelivered);
 
@@ -23,12 +23,13 @@ struct EndpointRecord {
     Period period;
     HistoryExtract undelivered;
     std::vector<Outage> outages;
+    QString caveat; ///< A sentence, if some of the events may be another endpoint's.
 };
 /// By default the last week. Throws a `Refused` failure if the account has no webhook history.
 EndpointRecord readEndpointRecord(Session& session, std::optional<Period> period = std::nullopt);
 
-/// Raises `endpoint_failing` while Paystack's newest webhooks are failing, and closes it once one gets
-/// through. Gives what could not be checked, in sentences; the alert then stays as it was.
+/// Raises `endpoint_failing` while Paystack's newest webhooks to the shop are failing, and closes it once one
+/// gets through. Gives what could not be checked, in sentences; the alert then stays as it was.
 QStringList checkEndpoint(Session& session);
 
 } // namespace chargeonce

@@ -118,10 +118,8 @@ private:
             std::ranges::minmax(pluck(m_claims, [](const auto& claim) { return claim.second.paidAt; }));
         // Past this many, looking each one up during the run takes fewer requests.
         const std::size_t limit = m_claims.size() * 10;
-        const auto events = attempt([&] {
-            return WebhookHistory(m_session.backgroundPaystack())
-                .list({Period{first - eventDelay, last + eventDelay}, paymentEvent}, limit);
-        });
+        const auto events =
+            attempt([&] { return m_sender.listPayments({first - eventDelay, last + eventDelay}, limit); });
         if (!events) {
             m_sender.noteRefusal(events.error());
         }

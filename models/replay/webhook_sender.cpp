@@ -14,6 +14,7 @@ QString displayedUrl(const QUrl& url) {
 WebhookSender::WebhookSender(Session& session, bool signsHere)
     : m_session(session), m_promptClient(session.profile().paystack, session.setup().credentials.paystackKey,
                                          session.setup().pacer, Priority::Person),
+      m_endpoint(session.paystack(), session.profile().webhooks.endpoint),
       m_whyNotPaystack(signsHere ? "that was asked for" : "") {}
 
 void WebhookSender::noteRefusal(const Failure& failure) {
@@ -29,7 +30,11 @@ OutgoingWebhook WebhookSender::prepare(TransactionId charge, const QByteArray& c
                                        const PaystackEventId& known) {
     OutgoingWebhook webhook{.event = known, .charge = charge, .chargeJson = chargeJson};
     if (known.isEmpty() && asksPaystack() && m_lastAsked != charge) {
-        const auto found = attempt([&] { return WebhookHistory(m_session.paystack()).paymentOf(charge); });
+        const auto found = attempt([&] {
+            auto event = m_endpoint.paymentOf(charge);
+            m_isLastFoundShops = event && m_endpoint.ownerOf(*event) == ShopEndpoint::Owner::Shop;
+            return event;
+        });
         if (!found) {
             noteRefusal(found.error());
         }
@@ -37,10 +42,24 @@ OutgoingWebhook WebhookSender::prepare(TransactionId charge, const QByteArray& c
         m_lastFound = found.value_or(std::nullopt);
     }
     if (m_lastAsked == charge && m_lastFound) {
-        webhook.event = m_lastFound->id;
         webhook.payload = m_lastFound->payload;
+        if (m_isLastFoundShops) {
+            webhook.event = m_lastFound->id;
+        } else {
+            webhook.whySignedHere = whichEndpointIsUnknown;
+        }
     }
     return webhook;
+}
+
+HistoryExtract WebhookSender::listPayments(Period period, std::size_t limit) {
+    ShopEndpoint endpoint(m_session.backgroundPaystack(), m_session.profile().webhooks.endpoint);
+    HistoryExtract extract = endpoint.list({period, paymentEvent}, limit);
+    const auto doubtful = std::erase_if(extract.events, [&](const SentWebhook& event) {
+        return endpoint.ownerOf(event) != ShopEndpoint::Owner::Shop;
+    });
+    extract.isComplete = extract.isComplete && doubtful == 0;
+    return extract;
 }
 
 std::optional<SentWebhook> WebhookSender::recordOf(const PaystackEventId& event) {

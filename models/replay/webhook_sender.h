@@ -2,7 +2,7 @@
 
 #include "models/core/failure.h"
 #include "models/lookup/freshness.h"
-#include "models/paystack/webhook_history.h"
+#include "models/replay/shop_endpoint.h"
 
 namespace chargeonce {
 
@@ -34,6 +34,9 @@ public:
     /// Asks Paystack for the payment's event, unless its id is known or it was the last one asked for.
     OutgoingWebhook prepare(TransactionId charge, const QByteArray& chargeJson,
                             const PaystackEventId& known = {});
+    /// The events of a period's payments that `prepare` would choose. A payment that is missing from an
+    /// incomplete list needs `prepare`.
+    HistoryExtract listPayments(Period period, std::size_t limit);
     /// Stops asking Paystack.
     void noteRefusal(const Failure& failure);
     bool asksPaystack() const { return m_whyNotPaystack.isEmpty(); }
@@ -63,9 +66,11 @@ private:
     Session& m_session;
     /// A resend never waits for the rate limit, since what was read for it would go stale.
     PaystackClient m_promptClient;
+    ShopEndpoint m_endpoint;
     QString m_whyNotPaystack;
     std::optional<TransactionId> m_lastAsked;
     std::optional<SentWebhook> m_lastFound;
+    bool m_isLastFoundShops = false;
 };
 
 /// Without the user name, password or query, any of which may be a secret.

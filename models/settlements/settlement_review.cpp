@@ -14,6 +14,13 @@ constexpr auto chargesWithPayouts =
     "@settled_charges held CROSS JOIN @settlements payout WHERE held.charge_id = c.id AND payout.id = "
     "held.settlement_id)";
 constexpr auto paidAt = "coalesce(c.paid_at, c.created_at)";
+constexpr auto netOfCharge = "coalesce(c.merchant_share, s.merchant_share, c.amount - coalesce(c.fees, 0))";
+/// The standing of a charge that no payout carries. A partial refund leaves a charge "reversed" too, and a
+/// split that gives the merchant nothing leaves nothing to wait for.
+constexpr auto standingWithoutPayout =
+    "CASE WHEN c.merchant_share = 0 THEN 'settled' WHEN c.status <> 'reversed' THEN 'to_settle' "
+    "WHEN (SELECT sum(r.amount) FROM @refunds r WHERE r.charge_id = c.id AND r.status <> 'failed') < "
+    "c.amount THEN 'to_settle' ELSE 'reversed' END";
 
 QString paidInPeriod() {
     return fill("c.took_money = 1 AND %1 >= ? AND %1 < ?", paidAt);
@@ -32,9 +39,18 @@ SettlementTotal& totalOf(std::map<Currency, SettlementTotal>& totals, Currency c
                                .deductions = none};
 }
 
-QStringList problemsOf(const Payout& payout, std::int64_t alteredCharges) {
+QStringList problemsWithTotals(const Payout& payout) {
     const Settlement& settlement = payout.settlement;
     QStringList problems;
+    if (payout.splitShares) {
+        // Paystack does not say how its totals count others' shares and fees, so only the result is compared.
+        if (payout.difference().minor != 0) {
+            problems.append(
+                fill("After fees, split shares and deductions %1 was due, and Paystack paid out %2.",
+                     payout.net() - payout.deductions(), settlement.paidOut));
+        }
+        return problems;
+    }
     if (payout.gross != settlement.processed) {
         problems.append(fill("Its transactions come to %1, and Paystack says that it processed %2.",
                              payout.gross, settlement.processed));
@@ -48,6 +64,11 @@ QStringList problemsOf(const Payout& payout, std::int64_t alteredCharges) {
         problems.append(
             fill("After fees and deductions %1 was due, and Paystack paid out %2.", due, settlement.paidOut));
     }
+    return problems;
+}
+
+QStringList problemsOf(const Payout& payout, std::int64_t alteredCharges) {
+    QStringList problems = payout.settlement.hasTotals ? problemsWithTotals(payout) : QStringList();
     if (alteredCharges > 0) {
         problems.append(fill("It has %1 with another amount or fee than in Paystack's transaction list.",
                              counted(alteredCharges, "charge")));
@@ -68,9 +89,10 @@ void addCharges(Session& session, Period period, std::map<SettlementId, Carrier>
     const Matcher& matcher = session.matcher();
     const bool sharesAccount = !session.profile().matching.ignoredReferences.isEmpty();
     workspace.connection().query(
-        workspace.sql(fill("SELECT c.currency, c.amount, coalesce(c.fees, 0), c.status, s.settlement_id, "
-                           "s.amount, s.fees, c.reference FROM %1 WHERE %2",
-                           chargesWithPayouts, paidInPeriod())),
+        workspace.sql(fill("SELECT c.currency, %1, coalesce(s.merchant_share, s.amount - s.fees), "
+                           "CASE WHEN s.settlement_id IS NULL THEN %2 END, s.settlement_id, "
+                           "s.amount - c.amount, s.merchant_share, c.reference FROM %3 WHERE %4",
+                           netOfCharge, standingWithoutPayout, chargesWithPayouts, paidInPeriod())),
         {period.from, period.to}, [&](const Row& row) {
             const auto found =
                 row.isNull(4) ? carriers.end() : carriers.find(static_cast<SettlementId>(row.integer(4)));
@@ -81,20 +103,23 @@ void addCharges(Session& session, Period period, std::map<SettlementId, Carrier>
                 return;
             }
             SettlementTotal& total = totalOf(totals, Currency::parse(row.view(0)).value_or(Currency()));
-            const Money net{row.integer(1) - row.integer(2), total.currency};
+            const Money net{row.integer(1), total.currency};
 
             if (found != carriers.end()) {
                 Carrier& carrier = found->second;
                 ++carrier.chargesOfPeriod;
-                const bool isSame = row.integer(5) == row.integer(1) && row.integer(6) == row.integer(2) &&
+                const bool isSplit = !row.isNull(6);
+                const bool isSame = row.integer(2) == net.minor && (isSplit || row.integer(5) == 0) &&
                                     carrier.payout.ofPeriod.currency == net.currency;
                 carrier.alteredCharges += isSame ? 0 : 1;
-                carrier.payout.ofPeriod.minor += row.integer(5) - row.integer(6);
+                carrier.payout.ofPeriod.minor += row.integer(2);
             }
-            if (found != carriers.end() && found->second.payout.settlement.isPaid()) {
+            const std::string_view standing = row.isNull(3) ? "" : row.view(3);
+            if (standing == "settled" ||
+                (found != carriers.end() && found->second.payout.settlement.isPaid())) {
                 total.settled = total.settled + net;
                 ++total.settledCharges;
-            } else if (row.isNull(4) && row.view(3) == "reversed") {
+            } else if (standing == "reversed") {
                 total.reversed = total.reversed + net;
                 ++total.reversedCharges;
             } else {
@@ -172,13 +197,14 @@ SettlementReview coverageOf(SettlementStore& store, Period period, Mode mode,
     return {.coverage = SettlementCoverage::Checked, .copiedAt = copied->to};
 }
 
-/// Takes a row of id, reference, amount, fees, time paid and payout.
+/// Takes a row of id, reference, amount, fees, time paid, payout and net.
 auto readerOf(Currency currency) {
     return [currency](const Row& row) {
         return SettledCharge{static_cast<TransactionId>(row.integer(0)),
                              Reference(row.text(1)),
                              {row.integer(2), currency},
                              {row.integer(3), currency},
+                             {row.integer(6), currency},
                              row.moment(4),
                              row.isNull(5) ? std::nullopt
                                            : std::optional(static_cast<SettlementId>(row.integer(5)))};
@@ -186,6 +212,17 @@ auto readerOf(Currency currency) {
 }
 
 } // namespace
+
+Money Payout::deductions() const {
+    const bool countsShares = splitShares && settlement.deductions >= *splitShares &&
+                              gross - fees - settlement.deductions == settlement.paidOut &&
+                              settlement.processed - settlement.fees == gross - fees;
+    return countsShares ? settlement.deductions - *splitShares : settlement.deductions;
+}
+
+Money Payout::difference() const {
+    return settlement.hasTotals ? settlement.paidOut - (net() - deductions()) : Money{0, gross.currency};
+}
 
 const SettlementTotal* SettlementReview::totalIn(Currency currency) const {
     const auto found = std::ranges::find(totals, currency, &SettlementTotal::currency);
@@ -212,7 +249,7 @@ SettlementReview reviewSettlements(Session& session, Period period) {
         if (isDatedInPeriod && settlement.isPaid()) {
             SettlementTotal& total = totalOf(totals, settlement.paidOut.currency);
             total.paidOut = total.paidOut + settlement.paidOut;
-            total.deductions = total.deductions + settlement.deductions;
+            total.deductions = total.deductions + one.payout.deductions();
         }
         if (isDatedInPeriod || carrier.chargesOfPeriod > 0 ||
             listsChargesOf(session.workspace(), settlement, period)) {
@@ -232,7 +269,8 @@ SettlementReview reviewSettlements(Session& session, Period period) {
 Page<SettledCharge> listPayoutCharges(Session& session, const Settlement& settlement,
                                       const PageRequest& request) {
     const Workspace workspace = session.workspace();
-    Connection::Listing listing{.columns = "charge_id, reference, amount, fees, paid_at, settlement_id",
+    Connection::Listing listing{.columns = "charge_id, reference, amount, fees, paid_at, settlement_id, "
+                                           "coalesce(merchant_share, amount - fees)",
                                 .table = workspace.sql("@settled_charges"),
                                 .sortKey = "paid_at",
                                 .tieBreak = "charge_id"};
@@ -244,16 +282,19 @@ Page<SettledCharge> listChargesByStanding(Session& session, Period period, Curre
                                           SettlementStanding standing, const PageRequest& request) {
     const Workspace workspace = session.workspace();
     Connection::Listing listing{
-        .columns = fill("c.id, c.reference, c.amount, coalesce(c.fees, 0), %1, s.settlement_id", paidAt),
+        .columns = fill("c.id, c.reference, c.amount, coalesce(c.fees, 0), %1, s.settlement_id, %2", paidAt,
+                        netOfCharge),
         .table =
             workspace.sql(fill("%1 LEFT JOIN @settlements p ON p.id = s.settlement_id", chargesWithPayouts)),
         .sortKey = "c.created_at",
         .tieBreak = "c.id"};
     listing.where(paidInPeriod(), {period.from, period.to});
     listing.where("c.created_at < ? AND c.currency = ?", {period.to + payoutDateSlack, currency.code()});
-    listing.where("CASE WHEN p.status = 'success' THEN 'settled' WHEN p.id IS NULL AND c.status = 'reversed' "
-                  "THEN 'reversed' ELSE 'to_settle' END = ?",
-                  {codeOf(standing)});
+    listing.where(
+        workspace.sql(fill("CASE WHEN p.status = 'success' THEN 'settled' WHEN p.id IS NULL THEN %1 "
+                           "ELSE 'to_settle' END = ?",
+                           standingWithoutPayout)),
+        {codeOf(standing)});
     auto page = workspace.connection().page(listing, request, readerOf(currency));
     std::erase_if(page.rows, [&](const SettledCharge& charge) {
         return session.matcher().belongsToAnotherShop(charge.reference);

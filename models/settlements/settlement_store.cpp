@@ -10,7 +10,7 @@ namespace {
 constexpr auto coverageSetting = "synced_settlements";
 constexpr auto denialSetting = "settlements_denied";
 constexpr auto columns = "id, status, currency, processed, fees, deductions, paid_out, settled_at, is_live, "
-                         "listed_count, listed_amount, listed_fees";
+                         "listed_count, listed_amount, listed_fees, listed_split_shares, has_totals";
 
 SettlementStore::Stored readStored(const Row& row) {
     const Currency currency = Currency::parse(row.view(2)).value_or(Currency());
@@ -22,10 +22,12 @@ SettlementStore::Stored readStored(const Row& row) {
                                       .deductions = money(5),
                                       .paidOut = money(6),
                                       .settledAt = row.moment(7),
-                                      .isLive = row.integer(8) != 0},
+                                      .isLive = row.integer(8) != 0,
+                                      .hasTotals = row.integer(13) != 0},
                        .transactions = row.optionalInteger(9).value_or(0),
                        .gross = money(10),
                        .fees = money(11),
+                       .splitShares = row.isNull(12) ? std::nullopt : std::optional(money(12)),
                        .ofPeriod = {0, currency}},
             .hasAllCharges = !row.isNull(9)};
 }
@@ -46,28 +48,37 @@ void SettlementStore::begin(const Settlement& settlement) {
            {{valueOf(settlement.id), settlement.status, settlement.paidOut.currency.code(),
              settlement.processed.minor, settlement.fees.minor, settlement.deductions.minor,
              settlement.paidOut.minor, settlement.settledAt, settlement.isLive, std::nullopt, std::nullopt,
-             std::nullopt}});
+             std::nullopt, std::nullopt, settlement.hasTotals}});
     transaction.commit();
 }
 
 void SettlementStore::addCharges(SettlementId id, const std::vector<Charge>& charges) {
     upsert(m_workspace, "settled_charges", "charge_id, settlement_id",
-           "charge_id, settlement_id, reference, amount, fees, paid_at",
+           "charge_id, settlement_id, reference, amount, fees, paid_at, merchant_share",
            pluck(distinct(charges, &Charge::id), [id](const Charge& charge) {
                return Values{charge.id,
                              valueOf(id),
                              charge.reference,
                              charge.amount.minor,
                              charge.feesMinor.value_or(0),
-                             charge.happenedAt()};
+                             charge.happenedAt(),
+                             charge.shareMinor};
            }));
 }
 
 void SettlementStore::finish(SettlementId id) {
+    // A payout's own list may not show a split that the transaction list or a webhook did.
+    const QString storedShare = "(SELECT c.merchant_share FROM @charges c WHERE c.id = s.charge_id)";
+    m_workspace.connection().execute(
+        m_workspace.sql(fill("UPDATE @settled_charges AS s SET merchant_share = %1 WHERE s.settlement_id = ? "
+                             "AND s.merchant_share IS NULL AND %1 IS NOT NULL",
+                             storedShare)),
+        {valueOf(id)});
     m_workspace.connection().execute(
         m_workspace.sql(
-            "UPDATE @settlements SET (listed_count, listed_amount, listed_fees) = (SELECT count(*), "
-            "sum(s.amount), sum(s.fees) FROM @settled_charges s WHERE s.settlement_id = ?) WHERE id = ?"),
+            "UPDATE @settlements SET (listed_count, listed_amount, listed_fees, listed_split_shares) = "
+            "(SELECT count(*), sum(s.amount), sum(s.fees), sum(s.amount - s.fees - s.merchant_share) "
+            "FROM @settled_charges s WHERE s.settlement_id = ?) WHERE id = ?"),
         {valueOf(id), valueOf(id)});
 }
 

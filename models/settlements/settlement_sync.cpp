@@ -9,8 +9,23 @@ namespace {
 bool isCopied(const SettlementStore::Stored& stored, Settlement listed) {
     const Payout& payout = stored.payout;
     listed.status = payout.settlement.status;
-    return stored.hasAllCharges && listed == payout.settlement && payout.gross == listed.processed &&
-           payout.fees == listed.fees;
+    return stored.hasAllCharges && listed.hasTotals && listed == payout.settlement &&
+           payout.difference().minor == 0 &&
+           (payout.splitShares || (payout.gross == listed.processed && payout.fees == listed.fees));
+}
+
+void copyPayout(PaystackClient& client, SettlementStore& store, const Settlement& settlement) {
+    store.begin(settlement);
+    const auto read = attempt([&] {
+        client.readSettledCharges(settlement.id, [&](const std::vector<Charge>& charges) {
+            store.addCharges(settlement.id, charges);
+        });
+    });
+    // A payout that is still being computed may have no list yet.
+    if (!read && (settlement.hasTotals || read.error().kind() != FailureKind::Refused)) {
+        throw Failure(read.error());
+    }
+    store.finish(settlement.id);
 }
 
 void copySettlements(Session& session, Moment since, const Progress& progress) {
@@ -40,11 +55,7 @@ void copySettlements(Session& session, Moment since, const Progress& progress) {
         const auto stored = known.find(settlement.id);
         if (stored == known.end() || !isCopied(stored->second, settlement)) {
             progress(fill("Copying settlement %1 of %2", place, listed.size()));
-            store.begin(settlement);
-            client.readSettledCharges(settlement.id, [&](const std::vector<Charge>& charges) {
-                store.addCharges(settlement.id, charges);
-            });
-            store.finish(settlement.id);
+            copyPayout(client, store, settlement);
         } else if (stored->second.payout.settlement.status != settlement.status) {
             store.setStatus(settlement);
         }

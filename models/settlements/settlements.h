@@ -29,15 +29,21 @@ struct Payout {
     std::int64_t transactions = 0;
     Money gross; ///< Of those transactions.
     Money fees;
-    Money ofPeriod;       ///< What it carries of the reviewed period's charges, after fees.
-    QStringList problems; ///< Whole sentences. Empty if it adds up.
+    std::optional<Money> splitShares; ///< What its split payments gave to others. Empty if it has none.
+    Money ofPeriod;                   ///< What it carries of the reviewed period's charges, after fees.
+    QStringList problems;             ///< Whole sentences. Empty if it adds up.
 
-    /// What was paid out, less what its transactions, their fees and its deductions come to.
-    Money difference() const { return settlement.paidOut - (gross - fees - settlement.deductions); }
+    /// The merchant's part of its transactions.
+    Money net() const { return gross - fees - splitShares.value_or(Money{0, gross.currency}); }
+    /// Refunds and chargebacks, without any split shares that Paystack's totals count among them.
+    Money deductions() const;
+    /// What was paid out, less what its transactions and its deductions come to.
+    Money difference() const;
     bool addsUp() const { return problems.isEmpty(); }
 };
 
-/// Where a period's charges stand, after fees: `settled`, `toSettle` and `reversed` come to gross less fees.
+/// Where a period's charges stand, after fees: `settled`, `toSettle` and `reversed` come to gross less fees
+/// and split shares.
 /// Refunds are not taken off, since Paystack deducts them from whichever payout comes next.
 struct SettlementTotal {
     Currency currency;
@@ -81,6 +87,7 @@ struct SettledCharge {
     Reference reference;
     Money amount;
     Money fees;
+    Money net; ///< After fees and split shares.
     Moment paidAt;
     std::optional<SettlementId> settlement;
 };

@@ -7,6 +7,7 @@ namespace chargeonce {
 namespace {
 
 constexpr auto bookmarkSetting = "sync_bookmark";
+constexpr auto outdatedSetting = "outdated_copy";
 constexpr auto returnsSetting = "synced_returns";
 
 QString encode(Period period) {
@@ -63,6 +64,15 @@ std::optional<SyncState::Bookmark> SyncState::bookmark() {
 void SyncState::setBookmark(const std::optional<Bookmark>& bookmark) {
     m_workspace.setSetting(bookmarkSetting,
                            bookmark ? encode(bookmark->period) + ' ' + bookmark->cursor : "");
+}
+
+std::optional<Period> SyncState::outdated() {
+    const QString text = m_workspace.setting(outdatedSetting).value_or("");
+    return text.isEmpty() ? std::nullopt : std::optional(decode(text));
+}
+
+void SyncState::setOutdated(std::optional<Period> span) {
+    m_workspace.setSetting(outdatedSetting, span ? encode(*span) : "");
 }
 
 std::optional<Period> SyncState::returnsCoverage() {

@@ -26,6 +26,10 @@ public:
     std::optional<Bookmark> bookmark();
     void setBookmark(const std::optional<Bookmark>& bookmark);
 
+    /// The span in which an earlier release copied charges without all that is now kept of them.
+    std::optional<Period> outdated();
+    void setOutdated(std::optional<Period> span);
+
     /// The period whose refunds and disputes are all copied.
     std::optional<Period> returnsCoverage();
     void setReturnsCoverage(Period period);

@@ -100,7 +100,7 @@ private slots:
             const Money large{999'999'999'999, *Currency::parse(code)};
             const Money none{0, large.currency};
             CurrencyTotals totals{large.currency, 1'000'000, large, none, none, none,
-                                  large,          {},        {},    1,    large};
+                                  large,          large,     {},    {},   1,    large};
             for (const auto& line : namesOf(BridgeLine{})) {
                 totals.bridge.push_back({line.value, 1, none});
             }

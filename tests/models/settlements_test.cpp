@@ -1,6 +1,7 @@
 #include "models/core/every_row.h"
 #include "models/paystack/reply_parser.h"
 #include "models/paystack/sync.h"
+#include "models/reconcile/reconciliation.h"
 #include "models/settlements/settlement_store.h"
 #include "models/settlements/settlements.h"
 #include "tests/support/default_shop.h"
@@ -109,6 +110,83 @@ private slots:
         QVERIFY(std::ranges::none_of(account.paystack.requests(), [](const PaystackRequest& request) {
             return request.path.endsWith("/transactions");
         }));
+    }
+
+    void aSplitPaymentSettlesOnlyTheMerchantsShare_data() {
+        addDialectRows({Dialect::Sqlite, Dialect::Postgres});
+    }
+    void aSplitPaymentSettlesOnlyTheMerchantsShare() {
+        QFETCH(Dialect, dialect);
+        constexpr std::int64_t share = 100000;
+        Account account(dialect);
+        const auto split = [&](const QString& reference, Duration age, std::int64_t shareMinor) {
+            account.paystack.put(with(account.pay(reference, {.age = age}),
+                                      [&](Charge& charge) { charge.shareMinor = shareMinor; }));
+        };
+        account.pay("whole", {.age = 8 * day});
+        split("split", 8 * day, share);
+        Settlement settlement = account.paystack.settle(ago(7 * day), ago(7 * day)).at(0);
+        split("waiting", 5 * day, share);
+        split("all theirs", 5 * day, 0);
+
+        // Paystack's totals may count the others' shares, or not.
+        for (const Money processed : {settlement.processed, naira(2 * price)}) {
+            settlement.processed = processed;
+            account.paystack.restate(settlement);
+            const SettlementReview review = account.review();
+            QCOMPARE(review.payouts.at(0).problems, QStringList());
+            QCOMPARE(review.payouts.at(0).ofPeriod, naira(net + share));
+            QCOMPARE(review.totals.at(0).settled, naira(net + share));
+            QCOMPARE(review.totals.at(0).toSettle, naira(share));
+            QCOMPARE(review.totals.at(0).deductions, naira(0));
+        }
+        QCOMPARE(account.references(SettlementStanding::ToSettle), "waiting");
+
+        Session session(account.setup);
+        const QDate today = QDate::currentDate();
+        const CurrencyTotals totals =
+            reconcile(session, {today.addDays(-10), today.addDays(-3)}).totals.at(0);
+        QCOMPARE(totals.splitShares, naira(3 * net - 2 * share));
+        QCOMPARE(totals.net, *totals.settled + *totals.toSettle);
+
+        settlement.paidOut.minor -= 100;
+        settlement.processed = settlement.paidOut + settlement.fees;
+        account.paystack.restate(settlement);
+        const Payout payout = account.review().payouts.at(0);
+        QCOMPARE(payout.difference(), naira(-100));
+        QVERIFY(!payout.addsUp());
+    }
+
+    void aPartlyRefundedChargeIsStillToSettle() {
+        Account account;
+        account.paystack.put(with(account.pay("part", {.age = 5 * day, .refunded = 100}),
+                                  [](Charge& charge) { charge.status = "reversed"; }));
+        QCOMPARE(account.review().totals.at(0).toSettle, naira(net));
+        QCOMPARE(account.references(SettlementStanding::ToSettle), "part");
+    }
+
+    void aPayoutWithNoTotalsYetIsNoFault() {
+        Account account;
+        account.pay("a", {.age = 9 * day});
+        Settlement settlement = account.paystack.settle(ago(8 * day), ago(8 * day), "pending").at(0);
+        settlement.hasTotals = false;
+        account.paystack.restate(settlement);
+        for (const bool hasList : {true, false}) {
+            account.paystack.intercept([hasList](const PaystackRequest& request) {
+                return hasList || !request.path.endsWith("/transactions")
+                           ? std::nullopt
+                           : std::optional(paystackError(404, "Settlement not found", "not_found"));
+            });
+            const SettlementReview review = account.review();
+            QCOMPARE(review.coverage, SettlementCoverage::Checked);
+            QVERIFY(review.payouts.at(0).addsUp());
+            QCOMPARE(review.totals.at(0).toSettle, naira(net));
+        }
+        account.paystack.intercept({});
+        settlement.hasTotals = true;
+        settlement.status = "success";
+        account.paystack.restate(settlement);
+        QCOMPARE(account.review().totals.at(0).paidOut, naira(net));
     }
 
     void aPayoutThatIsShortSaysByHowMuch() {

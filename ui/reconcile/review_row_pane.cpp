@@ -57,6 +57,7 @@ QWidget* ReviewRowPane::makeLead(const Trail& trail) {
         facts->add("Customer", m_row.email.isEmpty() ? CellValue() : CellValue(m_row.email.text()));
         facts->add("Charged", m_row.amount);
         facts->add("Fee", unlessZero(m_row.fees));
+        facts->add("Split shares", unlessZero(m_row.splitShares));
         facts->add("Refunded", unlessZero(m_row.refunded));
         facts->add("Lost in disputes", unlessZero(m_row.lostDisputes));
         facts->add("Net", m_row.net, TextStyle::Strong);

@@ -35,8 +35,7 @@ Card* makeLedgerCard(const QString& title, Ledger* ledger, const QString& footno
 
 Ledger::Line lineOf(Measure measure, const CurrencyTotals& totals, const SummaryLinks& open) {
     const Money amount = totals.amountOf(measure);
-    const bool takesAway =
-        measure == Measure::Fees || measure == Measure::Refunds || measure == Measure::LostDisputes;
+    const bool takesAway = contains(totals.deductions(), measure);
     return {.label = labelOf(measure),
             .figure = signedText(takesAway ? negated(amount) : amount),
             .name = "total." + codeOf(measure),
@@ -55,7 +54,7 @@ Ledger::Line grossLine(const CurrencyTotals& totals, const SummaryLinks& open) {
 Card* makeStatement(const Reconciliation& review, const CurrencyTotals& totals, const SummaryLinks& open) {
     auto* ledger = new Ledger;
     ledger->add(grossLine(totals, open));
-    for (const Measure measure : {Measure::Fees, Measure::Refunds, Measure::LostDisputes}) {
+    for (const Measure measure : totals.deductions()) {
         ledger->add(review.isUnlisted(totals.amountOf(measure))
                         ? Ledger::Line{.label = labelOf(measure), .figure = "Not checked"}
                         : lineOf(measure, totals, open));

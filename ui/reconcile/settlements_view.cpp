@@ -118,8 +118,11 @@ void SettlementsView::showPayout(const Payout& payout) {
                  .figure = signedText(payout.gross),
                  .caption = groupedText(payout.transactions)});
     ledger->add({.label = "Fees", .figure = signedText(negated(payout.fees))});
+    if (payout.splitShares) {
+        ledger->add({.label = "Split shares", .figure = signedText(negated(*payout.splitShares))});
+    }
     ledger->add({.label = "Deductions",
-                 .figure = signedText(negated(settlement.deductions)),
+                 .figure = signedText(negated(payout.deductions())),
                  .caption = "refunds and chargebacks"});
     if (payout.difference().minor != 0) {
         ledger->add(
@@ -127,9 +130,9 @@ void SettlementsView::showPayout(const Payout& payout) {
     }
     ledger->addRule();
     ledger->add({.label = settlement.isPaid() ? "Paid to the bank" : "Due to the bank",
-                 .figure = signedText(settlement.paidOut),
+                 .figure = settlement.hasTotals ? signedText(settlement.paidOut) : "Not stated yet",
                  .isTotal = true});
-    if (payout.ofPeriod != payout.gross - payout.fees) {
+    if (payout.ofPeriod != payout.net()) {
         ledger->add({.label = "From this period's charges",
                      .figure = signedText(payout.ofPeriod),
                      .caption = "after fees"});

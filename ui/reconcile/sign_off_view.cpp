@@ -22,10 +22,13 @@ Money amountIn(const std::vector<CurrencyTotals>& totals, Currency currency, Mea
 
 QWidget* makeComparison(const Reconciliation& review, Currency currency) {
     auto* ledger = new Ledger;
-    for (const Measure measure :
-         {Measure::Gross, Measure::Fees, Measure::Refunds, Measure::LostDisputes, Measure::Net}) {
+    for (const Measure measure : {Measure::Gross, Measure::Fees, Measure::SplitShares, Measure::Refunds,
+                                  Measure::LostDisputes, Measure::Net}) {
         const Money signedOff = amountIn(review.signOff->totals, currency, measure);
         const Money change = amountIn(review.totals, currency, measure) - signedOff;
+        if (measure == Measure::SplitShares && signedOff.minor == 0 && change.minor == 0) {
+            continue;
+        }
         ledger->add({.label = labelOf(measure),
                      .figure = signedText(signedOff),
                      .caption = change.minor == 0

@@ -5,6 +5,7 @@
 #include "models/paystack/webhook_event.h"
 #include "models/replay/endpoint_health.h"
 #include "models/replay/run_rows.h"
+#include "models/replay/shop_endpoint.h"
 #include "models/replay/webhook_sender.h"
 #include "ui/evidence/facts.h"
 #include "ui/lists/list_panel.h"
@@ -138,8 +139,9 @@ void OutagesView::read() {
         [setup = m_watch.workers().setup()](JobContext& context) {
             Session session(setup);
             session.cancellation().follow(context.cancellation.token());
-            return Answer{readEndpointRecord(session),
-                          WebhookHistory(session.paystack()).list({}, latestShown)};
+            return Answer{
+                readEndpointRecord(session),
+                ShopEndpoint(session.paystack(), session.profile().webhooks.endpoint).list({}, latestShown)};
         },
         [this](const Result<Answer>& answer) {
             if (!answer && answer.error().kind() == FailureKind::Refused) {
@@ -192,6 +194,9 @@ void OutagesView::showOutages(const EndpointRecord& record) {
     }
     if (!record.undelivered.isComplete) {
         notes.append("Only the newest failures were read, so an outage may have begun earlier.");
+    }
+    if (!record.caveat.isEmpty()) {
+        notes.append(record.caveat);
     }
     m_outages->addWidget(makeParagraph(notes.join(' '), TextStyle::Muted));
     m_which->setLabel(0, "Not accepted  " + groupedText(std::ssize(m_failed)));
