@@ -69,6 +69,7 @@ void runReconcile(Invocation& call, Report& report) {
     const Reconciliation reviewed = review(call);
     tellReview(reviewed, reviewed.rows(filter, page), report);
     report.needsAttentionIf(reviewed.exceptionCount() > 0 || reviewed.wrongPayoutCount() > 0);
+    report.notKnownIf(!reviewed.notChecked.isEmpty());
     if (call.has("out")) {
         writeReconciliation(reviewed, call.value("out"), call.session().cancellation(), call.progress());
         report.text.gap();

@@ -43,6 +43,17 @@ void Report::needsAttentionIf(bool condition) {
     }
 }
 
+void Report::notKnownIf(bool condition) {
+    if (condition && status == ExitStatus::Done) {
+        status = ExitStatus::NotKnown;
+    }
+}
+
+void Report::listNotChecked(const QStringList& gaps, const QStringList& notes) {
+    text.list("Not checked:", gaps);
+    text.list("Outside the check:", notes);
+}
+
 void Report::print(bool asJson) const {
     QJsonObject whole = json;
     if (failure) {

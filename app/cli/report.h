@@ -18,6 +18,9 @@ struct Report {
 
     void fail(const Failure& cause);
     void needsAttentionIf(bool condition);
+    /// An answer with a gap in it is not clean, though one that needs attention says so first.
+    void notKnownIf(bool condition);
+    void listNotChecked(const QStringList& gaps, const QStringList& notes);
     void print(bool asJson) const;
 };
 

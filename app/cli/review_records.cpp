@@ -114,7 +114,7 @@ void tellReview(const Reconciliation& review, const Page<ReviewRow>& rows, Repor
         text.line(fill("%1: %2", source.name, source.freshness));
     }
     text.line(review.settlements.isNotChecked() ? QString() : review.settlements.note);
-    text.list("Not checked:", review.notChecked);
+    report.listNotChecked(review.notChecked, review.notes);
 
     QJsonArray listed;
     for (const ReviewRow& row : rows.rows) {

@@ -70,7 +70,8 @@ void runScan(Invocation& call, Report& report) {
     const ScanRequest request{.period = call.period(), .offline = call.has("offline")};
     const ScanReport scanned = scan(call.session(), request, call.progress());
     report.json = {{"findings", toJson(scanned.alerts)},
-                   {"not_checked", QJsonArray::fromStringList(scanned.notChecked)},
+                   {"not_checked", QJsonArray::fromStringList(scanned.notChecked + scanned.notes)},
+                   {"gaps", QJsonArray::fromStringList(scanned.notChecked)},
                    {"outside_period", qint64{scanned.outsidePeriod}},
                    {"coverage", scanned.coverage}};
     report.text.line(headline(scanned));
@@ -79,8 +80,9 @@ void runScan(Invocation& call, Report& report) {
         report.text.line(fill("Outside this period: %1.", counted(scanned.outsidePeriod, "open finding")));
     }
     report.text.line(scanned.coverage);
-    report.text.list("Not checked:", scanned.notChecked);
+    report.listNotChecked(scanned.notChecked, scanned.notes);
     report.needsAttentionIf(!scanned.alerts.empty());
+    report.notKnownIf(!scanned.notChecked.isEmpty());
     if (scanned.paystackFailure || scanned.keyStoreFailure) {
         report.failure = scanned.paystackFailure ? scanned.paystackFailure : scanned.keyStoreFailure;
         report.status = ExitStatus::NotKnown;

@@ -335,7 +335,8 @@ private:
             limits.append("How close together charges were: the file has dates without a time of day.");
         }
         for (const QString& sheet : m_layout.unreadSheets) {
-            limits.append(fill("The sheet \"%1\" of the file: put its rows on the first one.", sheet));
+            m_summary.unread.append(
+                fill("The sheet \"%1\" of the file: put its rows on the first one.", sheet));
         }
     }
 

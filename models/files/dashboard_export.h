@@ -33,6 +33,7 @@ struct ExportSummary {
     bool hasEmails = true;
     /// Sentences: what this file cannot show. They belong in the result's "not checked".
     QStringList notChecked;
+    QStringList unread; ///< Sentences: sheets of transactions that were not read, and may hide a finding.
     /// Sentences: every row that was left out (repeats, a total line), and whatever was assumed.
     QStringList notes;
 };

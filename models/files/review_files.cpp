@@ -34,7 +34,7 @@ public:
         m_writer.startTable("Rows", rowColumns());
         addRows({});
         // A CSV has no summary to say it in.
-        for (const QString& sentence : m_review.notChecked) {
+        for (const QString& sentence : m_review.notChecked + m_review.notes) {
             FileRow cells(rowColumns().size());
             cells[0] = codeOf(Group::NotChecked);
             cells[1] = QString("note");

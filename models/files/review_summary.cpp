@@ -164,8 +164,8 @@ ReviewSummary summarize(const Reconciliation& review) {
         summary.sections = {moneySection(review), settlementSection(review), bridgeSection(review),
                             groupSection(review)};
     }
-    if (!review.notChecked.isEmpty()) {
-        summary.sections.push_back({"Not checked", {}, review.notChecked});
+    if (const QStringList sentences = review.notChecked + review.notes; !sentences.isEmpty()) {
+        summary.sections.push_back({"Not checked", {}, sentences});
     }
     SummarySection& sources = summary.sections.emplace_back(SummarySection{"Sources"});
     for (const ReviewSource& source : review.sources) {

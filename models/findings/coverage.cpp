@@ -1,5 +1,6 @@
 #include "models/findings/coverage.h"
 
+#include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
 #include "models/shop/mirror_rows.h"
 #include "models/shop/recheck_queue.h"
@@ -68,14 +69,14 @@ QStringList unsyncedIn(Session& session, Period period) {
 QStringList shopGapsIn(Session& session) {
     QStringList sentences = session.shop().layout().gaps();
     if (const QString why = session.shop().whyIncomplete(); !why.isEmpty()) {
-        sentences.append("Orders that the database may not show, and payments without an order. " + why);
+        sentences.append("Orders that this database may not show, and whether any payment lacks an order. " +
+                         why);
     }
     return sentences;
 }
 
 QStringList notCheckedIn(Session& session, Period period) {
-    return unsyncedIn(session, period) + shopGapsIn(session) + session.shop().layout().notes() +
-           unreadableOrders(session);
+    return unsyncedIn(session, period) + shopGapsIn(session) + unreadableOrders(session);
 }
 
 std::optional<Failure> tryPaystack(QStringList& notChecked, const std::function<void()>& work) {
@@ -88,6 +89,13 @@ std::optional<Failure> tryPaystack(QStringList& notChecked, const std::function<
     }
     notChecked.append("Anything new or changed at Paystack. " + result.error().message());
     return result.error();
+}
+
+void tryEndpointCheck(Session& session, QStringList& gaps, QStringList& notes) {
+    if (const auto failure = checkEndpoint(session)) {
+        (failure->kind() == FailureKind::Refused ? notes : gaps)
+            .append("Whether the shop accepts Paystack's webhooks. " + failure->message());
+    }
 }
 
 QString olderOrdersNote(Session& session, Period period) {

@@ -10,7 +10,6 @@
 #include "models/paystack/sync_alert.h"
 #include "models/refund/follow_up.h"
 #include "models/refund/refund.h"
-#include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
 #include "models/webhooks/event_alerts.h"
 #include "models/workspace/sync_state.h"
@@ -52,7 +51,7 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
     if (!request.offline && !report.paystackFailure) {
         report.paystackFailure = tryPaystack(
             report.notChecked, [&] { confirmUnpaidOrders(session, mostVerifiedPerScan, progress); });
-        report.notChecked += checkEndpoint(session);
+        tryEndpointCheck(session, report.notChecked, report.notes);
         scanner.judgeChanges(progress);
     }
 
@@ -63,8 +62,9 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
     report.keyStoreFailure = keys.failure;
     listAlerts(session, request.period, report);
     report.notChecked += notCheckedIn(session, period);
+    report.notes += session.shop().layout().notes();
     if (const QString older = olderOrdersNote(session, period); !request.period && !older.isEmpty()) {
-        report.notChecked.append(older);
+        report.notes.append(older);
     }
     const QTimeZone& zone = session.profile().timezone;
     const auto coverage = SyncState(session.workspace()).coverage();

@@ -85,7 +85,7 @@ void Reconciliation::forEachRow(const RowFilter& filter,
 }
 
 bool Reconciliation::isUnlisted(Money deduction) const {
-    return !request.file.isEmpty() && !notChecked.isEmpty() && deduction.minor == 0;
+    return !request.file.isEmpty() && !(notChecked + notes).isEmpty() && deduction.minor == 0;
 }
 
 std::int64_t Reconciliation::exceptionCount() const {
@@ -134,6 +134,9 @@ QString Reconciliation::verdict() const {
     }
     if (!notChecked.isEmpty()) {
         return fill("No exceptions in %1 so far, but some things were not checked.%2", charges, payouts);
+    }
+    if (period.to > madeAt) {
+        return fill("No exceptions in %1 so far.%2", charges, payouts);
     }
     return (count == 0   ? QString("No charges in this period.")
             : count == 1 ? QString("The one charge is accounted for.")

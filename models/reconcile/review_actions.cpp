@@ -175,6 +175,9 @@ QString signOffObstacle(const Reconciliation& review) {
         return "A period that was not fully checked cannot be signed off. Not checked: " +
                review.notChecked.join(' ');
     }
+    if (review.period.to > review.madeAt) {
+        return "The period is not over, so it cannot be signed off yet.";
+    }
     return review.signOff && review.signOff->changeCount == 0
                ? "This period is signed off, and nothing has changed since."
                : QString();

@@ -55,7 +55,7 @@ ReviewSource describeShop(Session& session, const Doubts& doubts, Reconciliation
 void describeCoverage(Session& session, Period listed, const Doubts& doubts,
                       const std::optional<ExportSummary>& file, Reconciliation& review) {
     if (review.period.to > review.madeAt) {
-        review.notChecked.append(
+        review.notes.append(
             fill("Anything after %1: the period is not over.", localText(review.madeAt, review.zone)));
     }
     const auto coverage = SyncState(session.workspace()).coverage();
@@ -66,8 +66,9 @@ void describeCoverage(Session& session, Period listed, const Doubts& doubts,
         review.sources.push_back({"File", (said + file->notes).join(' ')});
         // Our copy shows what a file cannot, if it is whole and has every one of the file's charges.
         if (review.request.offline || !unsynced.isEmpty() || doubts.onlyInFile > 0) {
-            review.notChecked += file->notChecked;
+            review.notes += file->notChecked;
         }
+        review.notChecked += file->unread;
     } else {
         review.notChecked += unsynced;
         if (coverage.empty() && !review.paystackFailure) {
@@ -101,7 +102,8 @@ void describeCoverage(Session& session, Period listed, const Doubts& doubts,
     review.sources.push_back(describeShop(session, doubts, review));
     review.notChecked += sentencesOn(doubts);
     if (review.settlements.isNotChecked()) {
-        review.notChecked.append(review.settlements.note);
+        // No export lists payouts, so a review from a file alone cannot have them.
+        (file && review.request.offline ? review.notes : review.notChecked).append(review.settlements.note);
     }
 }
 

@@ -142,12 +142,12 @@ EndpointRecord readEndpointRecord(Session& session, std::optional<Period> period
     return record;
 }
 
-QStringList checkEndpoint(Session& session) {
+std::optional<Failure> checkEndpoint(Session& session) {
     const AlertsByAnchor stored = unclosedAlerts(session, FindingKind::EndpointFailing);
     const auto streak = attempt([&] { return worstStreak(endpointOf(session)); });
     session.cancellation().check();
     if (!streak) {
-        return {"Whether the shop accepts Paystack's webhooks. " + streak.error().message()};
+        return streak.error();
     }
     if (streak->isAlarming) {
         settleAlerts(session, stored, {findingOf(*streak, session.profile().timezone)});

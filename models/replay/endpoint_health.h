@@ -29,7 +29,7 @@ struct EndpointRecord {
 EndpointRecord readEndpointRecord(Session& session, std::optional<Period> period = std::nullopt);
 
 /// Raises `endpoint_failing` while Paystack's newest webhooks to the shop are failing, and closes it once one
-/// gets through. Gives what could not be checked, in sentences; the alert then stays as it was.
-QStringList checkEndpoint(Session& session);
+/// gets through. Gives why the history could not be read; the alert then stays as it was.
+std::optional<Failure> checkEndpoint(Session& session);
 
 } // namespace chargeonce

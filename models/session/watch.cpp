@@ -32,6 +32,16 @@ void Noticeboard::update(const std::function<void(Health&)>& change) {
     onHealth(m_health);
 }
 
+void Noticeboard::setEndpointCoverage(EndpointCoverage coverage) {
+    const std::scoped_lock lock(m_mutex);
+    m_endpointCoverage = std::move(coverage);
+}
+
+Noticeboard::EndpointCoverage Noticeboard::endpointCoverage() {
+    const std::scoped_lock lock(m_mutex);
+    return m_endpointCoverage;
+}
+
 void Noticeboard::addSightings(std::vector<Reference> references) {
     const std::scoped_lock lock(m_mutex);
     append(m_sightings, std::move(references));

@@ -38,6 +38,14 @@ public:
     Health health();
     void update(const std::function<void(Health&)>& change);
 
+    /// What the check of the webhook endpoint could not see.
+    struct EndpointCoverage {
+        QStringList gaps;
+        QStringList notes;
+    };
+    void setEndpointCoverage(EndpointCoverage coverage);
+    EndpointCoverage endpointCoverage();
+
     /// References that the shop has just written, and our copy of Paystack may be behind on.
     void addSightings(std::vector<Reference> references);
     std::vector<Reference> takeSightings();
@@ -45,6 +53,7 @@ public:
 private:
     std::mutex m_mutex;
     Health m_health;
+    EndpointCoverage m_endpointCoverage;
     std::vector<Reference> m_sightings;
 };
 

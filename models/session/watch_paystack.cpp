@@ -1,10 +1,10 @@
 #include "models/core/collections.h"
 #include "models/findings/account_check.h"
+#include "models/findings/coverage.h"
 #include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
 #include "models/refund/follow_up.h"
 #include "models/refund/refund.h"
-#include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
 #include "models/session/watch.h"
 #include "models/workspace/sync_state.h"
@@ -66,12 +66,15 @@ private:
     /// Long copying that still lets the newest charges in as they come.
     Sync backlog() {
         Sync sync(m_session, m_session.paystack(), [this](const QString& activity) {
-            m_board.update([&](Health& health) {
-                health.paystack.activity = activity;
-                health.paystack.failure.reset();
-            });
+            m_board.update([&](Health& health) { health.paystack.activity = activity; });
         });
         sync.betweenPages = [this] {
+            // Paystack answers again, but the read from before its failure no longer speaks for it.
+            m_board.update([](Health& health) {
+                if (std::exchange(health.paystack.failure, std::nullopt)) {
+                    health.paystack.readAt.reset();
+                }
+            });
             if (Clock::now() >= m_keptUpAt + roundGap()) {
                 keepUp();
             }
@@ -83,8 +86,10 @@ private:
         const Period period = defaultSyncPeriod(currentTime());
         const auto sightings = m_board.takeSightings();
         if (m_round % roundsPerEndpointCheck == 0 || !m_hasCheckedEndpoint) {
-            checkEndpoint(m_session); // The Recovery page says so if it cannot be checked.
-            m_hasCheckedEndpoint = true;
+            Noticeboard::EndpointCoverage coverage;
+            tryEndpointCheck(m_session, coverage.gaps, coverage.notes);
+            m_hasCheckedEndpoint = coverage.gaps.isEmpty();
+            m_board.setEndpointCoverage(std::move(coverage));
         }
         if (m_round++ % roundsPerReturns == 0) {
             m_newest.copyReturns(period.from);

@@ -53,6 +53,7 @@ public:
     }
 
     void run() {
+        m_whyIncomplete = m_session.shop().whyIncomplete();
         m_updater.catchUp(reporting(&Health::shop));
         for (;; m_board.shopAlarm.wait(tick, m_session.cancellation().token())) {
             m_session.cancellation().check();
@@ -60,6 +61,7 @@ public:
             for (Chore& chore : m_chores) {
                 chore.runIfDue(isForced);
             }
+            followVisibility();
             passOnChanges();
             judge();
         }
@@ -99,6 +101,19 @@ private:
         checkSync(m_session, trouble);
     }
 
+    /// Rows that are hidden, or shown again, carry no sign of a change.
+    void followVisibility() {
+        const QString why = m_session.shop().whyIncomplete();
+        const QString before = std::exchange(m_whyIncomplete, why);
+        if (before != why) {
+            m_notChecked.reset();
+        }
+        if (before.isEmpty() != why.isEmpty()) {
+            m_board.update([](Health& health) { health.rules.readAt.reset(); });
+            m_updater.catchUp(reporting(&Health::shop));
+        }
+    }
+
     void passOnChanges() {
         bool hasChanged = false;
         for (MirroredTable& table : m_updater.tables()) {
@@ -131,9 +146,12 @@ private:
             m_notChecked = notCheckedIn(m_session, period);
             m_olderOrders = olderOrdersNote(m_session, period);
         }
+        const Noticeboard::EndpointCoverage endpoint = m_board.endpointCoverage();
+        const QStringList notes = m_session.shop().layout().notes() + endpoint.notes;
         m_board.update([&](Health& health) {
             health.rules = {.readAt = paystack.readAt, .note = m_olderOrders};
-            health.notChecked = *m_notChecked + m_keysNotChecked;
+            health.notChecked = *m_notChecked + m_keysNotChecked + endpoint.gaps;
+            health.notes = notes;
         });
     }
 
@@ -150,6 +168,7 @@ private:
     QStringList m_keysNotChecked;
     QString m_olderOrders;
     QString m_replicaNote;
+    QString m_whyIncomplete;
 };
 
 } // namespace
@@ -163,7 +182,8 @@ void watchShop(const Setup& setup, Noticeboard& board, const std::stop_token& st
             board.update([&](Health& health) {
                 health.shop.failure = ended.error();
                 health.shop.activity.clear();
-                health.rules.activity.clear();
+                // The failure may be the workspace's, which a good read of the shop does not end.
+                health.rules = {};
             });
             board.shopAlarm.wait(ended.error().kind() == FailureKind::Invalid ? 5 * retryPause : retryPause,
                                  stop);

@@ -96,6 +96,8 @@ void MirrorUpdater::refresh(std::vector<OrderId> ids, const std::vector<Referenc
     append(ids, pluck(m_mirror.ordersByStoredPayment(references), &Order::id));
     append(ids, pluck(m_shop.recentOrdersByStoredPayment(references), &Order::id));
     m_tables.front().refresh(toTexts(distinct(std::move(ids))));
+    // A row that is gone may only just have been hidden, so whoever judges it needs a newer answer.
+    m_shop.whyIncompleteNow();
 }
 
 } // namespace chargeonce

@@ -242,7 +242,7 @@ private slots:
         QCOMPARE(readFile(workbook({{QString("<r>_x0041_</r>"), paid, Money{123456, Currency::naira()},
                                      std::int64_t{4099260516}}})),
                  QStringList{"<r>_x0041_</r> 4099260516 success ₦1,234.56 -1 2026-07-01T23:00:00.000Z "});
-        VERIFY_CONTAINS(m_summary.notChecked.join(' '), "The sheet \"Copy\"");
+        VERIFY_CONTAINS(m_summary.unread.join(' '), "The sheet \"Copy\"");
         QCOMPARE(m_summary.notes, QStringList({"Of its sheets of transactions, only \"July\" was read.",
                                                "Amounts that name no currency were read as NGN."}));
     }

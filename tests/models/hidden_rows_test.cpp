@@ -1,3 +1,5 @@
+#include "models/findings/scan.h"
+#include "models/session/monitor.h"
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
 
@@ -76,6 +78,40 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(!session.shop().whyIncomplete().isEmpty(), 30'000);
         shop.execute("ALTER TABLE orders DISABLE ROW LEVEL SECURITY");
         QCOMPARE(session.shop().whyIncompleteNow(), "");
+    }
+
+    void hidingAnOrderClosesNoAlert() {
+        DefaultShop shop(Dialect::Postgres);
+        shop.setup.profile.shopUrl = shop.database.readOnlyUrl();
+        shop.put({{makeOrder(1, "order_1", {.state = OrderState::Open})}, {makeCharge("order_1")}});
+        QCOMPARE(shop.scanned(), "paid_not_fulfilled 500000");
+        shop.execute("ALTER TABLE orders ENABLE ROW LEVEL SECURITY");
+        VERIFY_CONTAINS(shop.scanned(), "paid_not_fulfilled 500000");
+
+        // A payment that came meanwhile is judged once every order can be seen.
+        shop.paystack.put(makeCharge("stray", {.minor = 700}));
+        shop.scanned();
+        shop.execute("UPDATE orders SET status = 'fulfilled'");
+        shop.execute("ALTER TABLE orders DISABLE ROW LEVEL SECURITY");
+        QCOMPARE(shop.scanned(), "orphan_payment 700");
+    }
+
+    void theConsoleIsNotAllClearWhileRowsAreHidden() {
+        constexpr int patienceMs = 60'000;
+        DefaultShop shop(Dialect::Postgres);
+        shop.setup.profile.shopUrl = shop.database.readOnlyUrl();
+        shop.execute("DROP TABLE processed_webhooks");
+        shop.put({{makeOrder(1, "order_1")}, {makeCharge("order_1")}});
+        const Monitor monitor(shop.setup);
+        QTRY_VERIFY_WITH_TIMEOUT(monitor.health().isComplete(currentTime()), patienceMs);
+        VERIFY_CONTAINS(monitor.health().notes.join(' '), "webhooks.table");
+
+        shop.execute("ALTER TABLE orders ENABLE ROW LEVEL SECURITY");
+        QTRY_VERIFY_WITH_TIMEOUT(monitor.health().notChecked.join(' ').contains("row-level"), patienceMs);
+        QVERIFY(!monitor.health().isComplete(currentTime()));
+        shop.execute("ALTER TABLE orders DISABLE ROW LEVEL SECURITY");
+        QTRY_VERIFY_WITH_TIMEOUT(monitor.health().isComplete(currentTime()), patienceMs);
+        QCOMPARE(Session(shop.setup).mirror().orderCount(), 1);
     }
 
     void aPrimaryHidesNothing_data() { addDialectRows(); }

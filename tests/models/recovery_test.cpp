@@ -323,11 +323,11 @@ private slots:
         const auto alerts = [&] {
             return rig.session.alerts().totals().byKind[FindingKind::EndpointFailing];
         };
-        QCOMPARE(checkEndpoint(rig.session), QStringList());
+        QVERIFY(!checkEndpoint(rig.session));
         QCOMPARE(alerts(), 1);
         log.record(R"({"event":"charge.success","data":{"id":9}})", ago(1min), 200);
         log.setAccess(WebhookLog::Access::None);
-        VERIFY_CONTAINS(checkEndpoint(rig.session).join(' '), "HTTP 403");
+        VERIFY_CONTAINS(checkEndpoint(rig.session).value().message(), "HTTP 403");
         QCOMPARE(alerts(), 1);
         log.setAccess(WebhookLog::Access::Full);
         checkEndpoint(rig.session);

@@ -2,7 +2,7 @@
 
 #include "models/keys/key_reports.h"
 #include "ui/charts/key_chart.h"
-#include "ui/evidence/facts.h"
+#include "ui/evidence/gaps_and_notes.h"
 #include "ui/pages/assurance_text.h"
 #include "ui/pages/page_parts.h"
 #include "ui/pages/sources_card.h"
@@ -161,12 +161,13 @@ void OverviewPage::showKinds(const AlertTotals& totals) {
 }
 
 void OverviewPage::showNotChecked() {
-    const QStringList& sentences = m_watch.health().notChecked;
-    m_notChecked->setHidden(sentences.isEmpty());
-    if (sentences != m_shownNotChecked) {
-        m_shownNotChecked = sentences;
+    const Health& health = m_watch.health();
+    m_notChecked->setHidden(health.notChecked.isEmpty() && health.notes.isEmpty());
+    if (health.notChecked != m_shownGaps || health.notes != m_shownNotes) {
+        m_shownGaps = health.notChecked;
+        m_shownNotes = health.notes;
         clearLayout(m_notCheckedLines);
-        m_notCheckedLines->addWidget(makeNotes(sentences, Tone::Warning));
+        addGapsAndNotes(*m_notCheckedLines, m_shownGaps, m_shownNotes);
     }
 }
 

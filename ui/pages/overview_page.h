@@ -43,7 +43,8 @@ private:
     QLayout* m_notCheckedLines;
     Card* m_kinds;
     QGridLayout* m_kindRows;
-    QStringList m_shownNotChecked;
+    QStringList m_shownGaps;
+    QStringList m_shownNotes;
     std::map<FindingKind, std::int64_t> m_shownKinds;
     LatestJob m_chartRead;
 };

@@ -3,7 +3,7 @@
 #include "models/core/collections.h"
 #include "models/items/review_lists.h"
 #include "ui/charts/daily_chart.h"
-#include "ui/evidence/facts.h"
+#include "ui/evidence/gaps_and_notes.h"
 #include "ui/reconcile/ledger.h"
 #include "ui/reconcile/period_picker.h"
 #include "ui/widgets/labels.h"
@@ -165,10 +165,10 @@ QWidget* makeReviewSummary(const Reconciliation& review, const CurrencyTotals* t
     auto* content = new QWidget;
     QVBoxLayout* cards = makeColumn(content, theme::padding);
     cards->setContentsMargins(theme::pageMargin, 0, theme::pageMargin, theme::pageMargin);
-    if (!review.notChecked.isEmpty()) {
+    if (!review.notChecked.isEmpty() || !review.notes.isEmpty()) {
         auto* card = new Card("Not checked");
         card->setObjectName("reviewNotChecked");
-        card->body()->addWidget(makeNotes(review.notChecked, Tone::Warning));
+        addGapsAndNotes(*card->body(), review.notChecked, review.notes);
         cards->addWidget(card);
     }
     if (totals != nullptr) {
