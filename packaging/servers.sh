@@ -5,10 +5,11 @@
 #   packaging/servers.sh stop DIR    stops them and deletes their data
 #
 # PostgreSQL does not wait for the disk, unless POSTGRES_FSYNC=on.
+# MySQL is started too if MYSQLD names its server program.
 set -euo pipefail
 
 PATH="$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -1):$PATH:/usr/sbin"
-readonly servers=(pgbouncer postgres mariadb redis)
+readonly servers=(pgbouncer postgres mariadb mysql redis)
 
 # The servers refuse to run as root.
 unprivileged=()
@@ -110,6 +111,16 @@ start_mariadb() {
     MYSQL_PWD=$password await mariadb mariadb --no-defaults -h 127.0.0.1 -P "$mariadb_port" -u owner -e 'SELECT 1'
 }
 
+start_mysql() {
+    local options=(--no-defaults --datadir="$data/mysql" --tmpdir="$data" --skip-name-resolve)
+    quietly "${unprivileged[@]}" "$MYSQLD" "${options[@]}" --initialize-insecure
+    launch mysql "$MYSQLD" "${options[@]}" --bind-address=127.0.0.1 --port="$mysql_port" --socket=mysql.sock \
+        --init-file="$data/mariadb.sql" --mysqlx=OFF --skip-log-bin --performance-schema=OFF \
+        --character-set-server=utf8mb4 --innodb-flush-log-at-trx-commit=2 \
+        --ssl-cert="$data/server.pem" --ssl-key="$data/server.key"
+    MYSQL_PWD=$password await mysql mariadb --no-defaults --ssl -h 127.0.0.1 -P "$mysql_port" -u owner -e 'SELECT 1'
+}
+
 start() {
     if [[ -e $data ]]; then
         echo "$dir already holds servers. Stop them first: $0 stop $dir" >&2
@@ -124,6 +135,7 @@ start() {
     pgbouncer_port=$(free_port 22000)
     mariadb_port=$(free_port 24000)
     redis_port=$(free_port 26000)
+    mysql_port=${MYSQLD:+$(free_port 28000)}
     make_certificates
     write_configuration
     if ((EUID == 0)); then
@@ -133,13 +145,14 @@ start() {
 
     start_postgres
     start_mariadb
+    [[ -z $mysql_port ]] || start_mysql
     launch redis redis-server --bind 127.0.0.1 --port "$redis_port" --appendonly yes --save ''
     await redis redis-cli -p "$redis_port" ping
 
     umask 077
     printf 'export CHARGEONCE_TEST_%s=%q\n' PASSWORD "$password" POSTGRES_PORT "$postgres_port" \
         PGBOUNCER_PORT "$pgbouncer_port" MARIADB_PORT "$mariadb_port" REDIS_PORT "$redis_port" \
-        CA "$data/ca.pem" OTHER_CA "$data/other-ca.pem" >"$dir/env"
+        MYSQL_PORT "$mysql_port" CA "$data/ca.pem" OTHER_CA "$data/other-ca.pem" >"$dir/env"
     trap - EXIT
 }
 

@@ -83,7 +83,9 @@ UnitFinding ShopProbe::findAmountUnit() {
 
 OrderSample ShopProbe::sample() {
     Shop shop(*m_connection, m_setup.profile);
-    return {shop.recentOrders(sampleSize), shop.layout().blindSpots()};
+    QStringList blindSpots = QStringList(shop.whyIncomplete()) + shop.layout().blindSpots();
+    blindSpots.removeAll("");
+    return {shop.recentOrders(sampleSize), blindSpots};
 }
 
 PaystackClient ShopProbe::paystack() const {

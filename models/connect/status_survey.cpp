@@ -1,5 +1,7 @@
 #include "models/connect/status_survey.h"
 
+#include "models/shop/hidden_rows.h"
+
 #include <QRegularExpression>
 
 namespace chargeonce {
@@ -72,16 +74,14 @@ std::vector<StatusUse> surveyStatuses(Connection& connection, const Profile& pro
     std::map<QString, std::int64_t> counts;
     // Ordered by the key, which has an index; counting every row would read the whole table.
     connection.query(fill("%1 ORDER BY %2.%3 DESC LIMIT %4", orders.selection, orders.quoted,
-                          orders.key.quoted, statusSampleSize),
+                          connection.quoted(orders.key.column.name), statusSampleSize),
                      {}, [&](const Row& row) { ++counts[layout.readOrder(row).status]; });
-    if (counts.empty() && connection.dialect() == Dialect::Postgres &&
-        connection.integer("SELECT row_security_active(?::text)::int", {orders.quoted}) == 1) {
-        throw Failure(
-            FailureKind::Invalid,
-            fill("This login sees no orders, and row-level security is on. If the shop has some, run: "
-                 "CREATE POLICY chargeonce_read ON %1 FOR SELECT TO %2 USING (true); If it has none, "
-                 "place a test order first.",
-                 orders.quoted, connection.quoted(readServerState(connection).login)));
+    if (const QStringList hidden =
+            counts.empty() ? whyRowsMayBeHidden(connection, orders.quoted) : QStringList();
+        !hidden.isEmpty()) {
+        throw Failure(FailureKind::Invalid,
+                      fill("This login sees no orders. %1 If the shop has none, place a test order first.",
+                           hidden.join(' ')));
     }
     if (counts.size() > maxStatuses) {
         throw Failure(

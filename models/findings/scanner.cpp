@@ -31,17 +31,6 @@ Subjects subjectsOf(const std::vector<Finding>& findings) {
     return subjects;
 }
 
-/// Where rows may be hidden, an order that is out of sight settles nothing.
-void keepWhatCannotBeSeen(std::vector<Alert>& toClose, const Evidence& evidence) {
-    const auto seen = distinct(pluck(evidence.orders, &Order::id));
-    std::erase_if(toClose, [&](const Alert& alert) {
-        const auto& orders = alert.finding.orderIds;
-        return orders.empty() || !std::ranges::all_of(orders, [&](const OrderId& id) {
-                   return std::ranges::binary_search(seen, id);
-               });
-    });
-}
-
 } // namespace
 
 ShopTraits traitsOf(Session& session) {
@@ -106,9 +95,6 @@ Scanner::Judgement Scanner::weigh(const Seed& seed) {
         }
     }
     judgement.toClose = pluck(stored, [](const auto& entry) { return entry.second; });
-    if (!m_session.shop().whyIncomplete().isEmpty()) {
-        keepWhatCannotBeSeen(judgement.toClose, evidence);
-    }
 
     judgement.doubts = subjectsOf(judgement.toRaise);
     append(judgement.doubts.orders, subjectsOf(pluck(judgement.toClose, &Alert::finding)).orders);
@@ -163,11 +149,10 @@ bool Scanner::isCovered(const Order& order) const {
 
 void Scanner::startOverIfRulesChanged() {
     const MatchingSettings& matching = m_session.profile().matching;
-    const QString rules = (QStringList{version(), m_session.workspace().identity(),
-                                       m_session.shop().whyIncomplete().isEmpty() ? "whole" : "incomplete"} +
-                           matching.referencePatterns + QStringList("|") + matching.placeholderEmails +
-                           QStringList("|") + matching.ignoredReferences)
-                              .join('\n');
+    const QString rules =
+        (QStringList{version(), m_session.workspace().identity()} + matching.referencePatterns +
+         QStringList("|") + matching.placeholderEmails + QStringList("|") + matching.ignoredReferences)
+            .join('\n');
     Mirror& mirror = m_session.mirror();
     const auto count = m_session.workspace().currentNumber(mirror.note(counterNote).value_or(""));
     if (mirror.note(rulesNote) == rules && mirror.note(countNote) == toText(count)) {

@@ -12,13 +12,29 @@
 namespace chargeonce {
 namespace {
 
+/// The same JSON, in characters that any column holds, be it latin1.
+QString withAsciiEscapes(const QString& json) {
+    QString escaped;
+    for (const QChar character : json) {
+        if (character.unicode() < 0x80) {
+            escaped += character;
+        } else {
+            escaped += QString::asprintf("\\u%04x", character.unicode());
+        }
+    }
+    return escaped;
+}
+
 /// JSON can spell U+0000 and half of a surrogate pair, and a database's JSON column refuses both.
-QString storable(const QByteArray& json) {
+QString storable(const QByteArray& json, Dialect dialect) {
     static const QRegularExpression unstorable(
         R"(\\(?:\\|ud[89ab]..\\ud[c-f]..)(*SKIP)(*FAIL)|\\u(?:0000|d[89a-f]..))",
         QRegularExpression::CaseInsensitiveOption);
     QString text = masked(json);
-    return json.contains("\\u") ? text.replace(unstorable, "\\ufffd") : text;
+    if (json.contains("\\u")) {
+        text.replace(unstorable, "\\ufffd");
+    }
+    return dialect == Dialect::MySql ? withAsciiEscapes(text) : text;
 }
 
 struct Cells {
@@ -48,7 +64,8 @@ public:
         std::vector<Cells> rows;
         Values statuses;
         for (const DueSale& sale : m_sales) {
-            const QString json = table.paymentData ? storable(sale.payment->json) : QString();
+            const QString json =
+                table.paymentData ? storable(sale.payment->json, m_connection.dialect()) : QString();
             for (const Order& order : sale.orders) {
                 Cells& cells = rows.emplace_back();
                 cells.add(table.status, fulfilled);
@@ -150,8 +167,8 @@ private:
             if (column.name == table.key.column.name && column.type != ColumnType::Integer) {
                 cells.add(extra, QUuid::createUuid().toString(QUuid::WithoutBraces));
             } else if (column.type == ColumnType::Json) {
-                cells.add(extra,
-                          fill(R"({"event":"charge.success","data":%1})", storable(sale.payment->json)));
+                cells.add(extra, fill(R"({"event":"charge.success","data":%1})",
+                                      storable(sale.payment->json, m_connection.dialect())));
             } else if (column.type == ColumnType::Timestamp || column.type == ColumnType::ZonedTimestamp) {
                 addTime(cells, extra, m_now, order);
             } else {
@@ -171,6 +188,9 @@ private:
     /// Where the column's type leaves the form open, the order's own date shows which the shop uses.
     Value timeValue(ColumnType type, Moment moment, const OrderId& order) {
         const Dialect dialect = m_connection.dialect();
+        if (dialect == Dialect::MySql && type == ColumnType::ZonedTimestamp) {
+            return serverTimeAt(moment);
+        }
         const bool isOpenForm = dialect == Dialect::Sqlite || type == ColumnType::Text;
         const QString sample = isOpenForm || type == ColumnType::Integer ? dateOf(order) : QString();
         const bool isCount = sample.toLongLong() > 0;
@@ -186,6 +206,16 @@ private:
             return isoText(moment);
         }
         return toDateTime(moment, m_layout.mapping().storedTimezone).toString(u"yyyy-MM-dd HH:mm:ss");
+    }
+
+    /// MySQL takes a TIMESTAMP only as a time in the server's zone.
+    QString serverTimeAt(Moment moment) {
+        const std::int64_t seconds = moment.time_since_epoch() / 1s;
+        QString& time = m_serverTimes[seconds];
+        if (time.isEmpty()) {
+            time = m_connection.text("SELECT FROM_UNIXTIME(?)", {seconds}).value_or("");
+        }
+        return time;
     }
 
     QString dateOf(const OrderId& order) {
@@ -205,6 +235,7 @@ private:
     const std::vector<DueSale>& m_sales;
     std::vector<OrderId> m_orderIds;
     std::unordered_map<OrderId, QString> m_dates;
+    std::unordered_map<std::int64_t, QString> m_serverTimes;
     Moment m_now = currentTime();
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/core/failure.h"
 #include "models/paystack/webhook_history.h"
 
 namespace chargeonce {

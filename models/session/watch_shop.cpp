@@ -58,10 +58,10 @@ public:
         for (;; m_board.shopAlarm.wait(tick, m_session.cancellation().token())) {
             m_session.cancellation().check();
             const bool isForced = m_board.isRefreshWanted.exchange(false);
+            followVisibility();
             for (Chore& chore : m_chores) {
                 chore.runIfDue(isForced);
             }
-            followVisibility();
             passOnChanges();
             judge();
         }

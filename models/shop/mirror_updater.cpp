@@ -48,6 +48,7 @@ MirrorUpdater::MirrorUpdater(Shop& shop, Mirror& mirror) : m_shop(shop), m_mirro
 }
 
 void MirrorUpdater::catchUp(const Progress& progress) {
+    m_wasComplete = m_shop.whyIncomplete().isEmpty();
     const auto& markers = m_shop.layout().markers();
     const QString columns = m_shop.layout().orders().selection + (markers ? markers->selection : "");
     if (!m_mirror.isBuilt() || m_mirror.note("columns") != columns) {
@@ -96,8 +97,11 @@ void MirrorUpdater::refresh(std::vector<OrderId> ids, const std::vector<Referenc
     append(ids, pluck(m_mirror.ordersByStoredPayment(references), &Order::id));
     append(ids, pluck(m_shop.recentOrdersByStoredPayment(references), &Order::id));
     m_tables.front().refresh(toTexts(distinct(std::move(ids))));
-    // A row that is gone may only just have been hidden, so whoever judges it needs a newer answer.
-    m_shop.whyIncompleteNow();
+    if (m_wasComplete && *m_wasComplete != m_shop.whyIncompleteNow().isEmpty()) {
+        throw Failure(
+            FailureKind::Unreachable,
+            "What the shop's database shows this login changed while it was being read. Try again.");
+    }
 }
 
 } // namespace chargeonce

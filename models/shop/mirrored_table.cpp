@@ -80,7 +80,7 @@ void MirroredTable::insert(const std::vector<Values>& rows) {
 void MirroredTable::copyAll(const Progress& progress) {
     std::vector<Values> rows;
     std::int64_t count = 0;
-    readWholeTable(m_shop, m_table, m_table.cells, [&](const Row& row) {
+    readRows(m_shop, m_table, m_table.cells, [&](const Row& row) {
         rows.push_back(m_kind.convert(row));
         rows.back().emplace_back(digestOf(row));
         if (++count % batchRows == 0) {
@@ -108,7 +108,7 @@ void MirroredTable::compareAll(const Progress& progress) {
         mirror.insertRows("INSERT OR IGNORE INTO suspects (id)", std::exchange(suspects, {}));
     };
     std::int64_t count = 0;
-    readWholeTable(m_shop, m_table, m_table.comparedCells, [&](const Row& row) {
+    readRows(m_shop, m_table, m_table.comparedCells, [&](const Row& row) {
         if (unseen.erase(digestOf(row)) == 0) {
             suspects.push_back({row.text(0)});
         }
@@ -141,14 +141,15 @@ void MirroredTable::compareAll(const Progress& progress) {
     }
 }
 
-MirroredTable::Comparison MirroredTable::compare(const QString& clause, const Values& values) {
+MirroredTable::Comparison MirroredTable::compareHighest(const ShopColumn& column, int limit,
+                                                        const QString& condition, const Values& values) {
     Comparison comparison;
     Balance balance;
-    m_shop.query(fill("SELECT %1 FROM %2 %3", m_table.comparedCells, m_table.quoted, clause), values,
-                 [&](const Row& row) {
-                     comparison.keys.append(row.text(0));
-                     balance[row.text(0)] += static_cast<std::uint64_t>(digestOf(row));
-                 });
+    const auto add = [&](const Row& row) {
+        comparison.keys.append(row.text(0));
+        balance[row.text(0)] += static_cast<std::uint64_t>(digestOf(row));
+    };
+    readHighestRows(m_shop, m_table, m_table.comparedCells, column, limit, add, condition, values);
     m_mirror.connection().query(
         fill("SELECT id, digest FROM %1 WHERE id IN ?", m_kind.name), {comparison.keys},
         [&](const Row& row) { balance[row.text(0)] -= static_cast<std::uint64_t>(row.integer(1)); });
@@ -162,9 +163,12 @@ void MirroredTable::refresh(const QStringList& keys) {
     for (qsizetype start = 0; start < keys.size(); start += batchRows) {
         const QStringList batch = keys.mid(start, batchRows);
         const auto [condition, values] = m_table.key.isOneOf(batch);
-        apply(batch, m_shop.rows(m_table.selection + " WHERE " + condition, {values}, [this](const Row& row) {
-            return ShopRow{row.text(0), digestOf(row), m_kind.convert(row)};
-        }));
+        std::vector<ShopRow> rows;
+        const auto add = [&](const Row& row) {
+            rows.push_back({row.text(0), digestOf(row), m_kind.convert(row)});
+        };
+        readRows(m_shop, m_table, m_table.cells, add, condition, {values});
+        apply(batch, rows);
     }
 }
 
@@ -215,8 +219,7 @@ void MirroredTable::apply(const QStringList& keys, const std::vector<ShopRow>& r
 
 void MirroredTable::followNewestBy(const ShopColumn& column) {
     for (int limit = newestRows; limit <= mostNewestRows; limit *= 10) {
-        const QString newest = fill("WHERE %1 IS NOT NULL ORDER BY %1 DESC LIMIT %2", column.quoted, limit);
-        if (compare(newest, {}).changed < limit / 2) {
+        if (compareHighest(column, limit).changed < limit / 2) {
             return;
         }
     }
@@ -236,14 +239,13 @@ void MirroredTable::followChangeTimes() {
 }
 
 void MirroredTable::sweepOn() {
-    const QString order = fill("ORDER BY %1 DESC LIMIT %2", m_table.key.quoted, batchRows);
-    const Comparison swept = m_sweptTo ? compare(fill("WHERE %1 < ? %2", m_table.key.quoted, order),
-                                                 {m_table.key.stored(*m_sweptTo)})
-                                       : compare(order, {});
+    const ShopColumn& key = m_table.key;
+    const Comparison swept =
+        m_sweptTo ? compareHighest(key, batchRows, key.quoted + " < ?", {key.stored(*m_sweptTo)})
+                  : compareHighest(key, batchRows);
     m_sweptTo = swept.keys.size() == batchRows ? std::optional(swept.keys.back()) : std::nullopt;
     // A round cannot see deletions, but they leave the mirror with more rows than the shop.
-    if (!m_sweptTo && m_shop.integer("SELECT count(*) FROM " + m_table.quoted) <
-                          m_mirror.note(m_kind.name).value_or("0").toLongLong()) {
+    if (!m_sweptTo && countRows(m_shop, m_table) < m_mirror.note(m_kind.name).value_or("0").toLongLong()) {
         compareAll(ignoreProgress);
     }
 }

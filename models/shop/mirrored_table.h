@@ -50,8 +50,9 @@ private:
 
     MirroredTable(Shop& shop, Mirror& mirror, const ShopTable& table, Kind kind);
     std::int64_t digestOf(const Row& row) const;
-    /// Reads what is cheap of the rows, and refreshes those that differ.
-    Comparison compare(const QString& clause, const Values& values);
+    /// Reads what is cheap of the rows that are highest in the column, and refreshes those that differ.
+    Comparison compareHighest(const ShopColumn& column, int limit, const QString& condition = "1 = 1",
+                              const Values& values = {});
     /// Makes the mirror's rows under `keys` equal to `rows`.
     void apply(const QStringList& keys, const std::vector<ShopRow>& rows);
     void insert(const std::vector<Values>& rows);

@@ -2,6 +2,7 @@
 
 #include "models/core/collections.h"
 #include "models/shop/hidden_rows.h"
+#include "models/shop/mysql_text.h"
 #include "models/shop/table_reader.h"
 
 #include <QRegularExpression>
@@ -46,8 +47,11 @@ Shop::Shop(Connection& connection, const Profile& profile)
     : m_connection(connection), m_layout(connection, profile) {}
 
 std::vector<Order> Shop::ordersWhere(const QString& condition, const Values& values) {
-    return m_connection.rows(m_layout.orders().selection + " WHERE " + condition, values,
-                             [this](const Row& row) { return m_layout.readOrder(row); });
+    std::vector<Order> orders;
+    const OrdersTable& table = m_layout.orders();
+    const auto add = [&](const Row& row) { orders.push_back(m_layout.readOrder(row)); };
+    readRows(m_connection, table, table.cells, add, condition, values);
+    return orders;
 }
 
 template <class Id>
@@ -59,8 +63,12 @@ std::vector<Order> Shop::ordersWith(const ShopColumn& column, Id Order::* member
     const auto [condition, values] = column.isOneOf(toTexts(wanted));
     // The database may compare without case or trailing spaces; we do not.
     const std::unordered_set<Id> exact(wanted.begin(), wanted.end());
-    return filtered(ordersWhere(condition + suffix, {values}),
-                    [&](const Order& order) { return exact.contains(order.*member); });
+    const auto read = [this](const Row& row) { return m_layout.readOrder(row); };
+    return filtered(
+        suffix.isEmpty()
+            ? ordersWhere(condition, {values})
+            : m_connection.rows(m_layout.orders().selection + " WHERE " + condition + suffix, {values}, read),
+        [&](const Order& order) { return exact.contains(order.*member); });
 }
 
 std::vector<Order> Shop::ordersById(const std::vector<OrderId>& ids) {
@@ -109,9 +117,8 @@ std::vector<Order> Shop::recentOrdersByStoredPayment(const std::vector<Reference
         return {};
     }
     QStringList ids;
-    m_connection.query(fill("SELECT %1 FROM %2 WHERE %3 IS NOT NULL ORDER BY %3 DESC LIMIT %4",
-                            table.key.readable(), table.quoted, ageOf(table).quoted, recentRows),
-                       {}, [&](const Row& row) { ids.append(row.text(0)); });
+    readHighestRows(m_connection, table, table.key.readable(), ageOf(table), recentRows,
+                    [&](const Row& row) { ids.append(row.text(0)); });
     auto [isRecent, keys] = table.key.isOneOf(ids);
     return storingOneOf(references, isRecent, {std::move(keys)});
 }
@@ -137,8 +144,8 @@ std::vector<Order> Shop::storingOneOf(const std::vector<Reference>& references, 
             orders.push_back(std::move(order));
         }
     };
-    readWholeTable(m_connection, table, table.cells, keepIfWanted, fill("%1 AND (%2)", condition, mayHoldOne),
-                   values);
+    readRows(m_connection, table, table.cells, keepIfWanted, fill("%1 AND (%2)", condition, mayHoldOne),
+             values);
     return orders;
 }
 
@@ -155,7 +162,7 @@ std::vector<Order> Shop::ordersByEmailAnd(const QString& condition, const Email&
     if (!column) {
         return {};
     }
-    return filtered(ordersWhere(fill("%1 AND lower(trim(%2)) = ?", condition, column->quoted), {email}),
+    return filtered(ordersWhere(fill("%1 AND lower(trim(%2)) = ?", condition, asUnicode(*column)), {email}),
                     [&](const Order& order) { return order.email == email; });
 }
 
@@ -175,8 +182,10 @@ std::vector<Marker> Shop::markersFor(const std::vector<Charge>& charges) {
             values.push_back(std::move(value));
         }
     }
-    return m_connection.rows(table->selection + " WHERE " + conditions.join(" OR "), values,
-                             [this](const Row& row) { return m_layout.readMarker(row); });
+    std::vector<Marker> markers;
+    const auto add = [&](const Row& row) { markers.push_back(m_layout.readMarker(row)); };
+    readRows(m_connection, *table, table->cells, add, conditions.join(" OR "), values);
+    return markers;
 }
 
 std::vector<Order> Shop::recentOrders(int limit, std::optional<OrderState> state, bool needsReference) {
@@ -184,16 +193,18 @@ std::vector<Order> Shop::recentOrders(int limit, std::optional<OrderState> state
     QString condition = needsReference ? fill("%1 IS NOT NULL", table.reference.quoted) : "1 = 1";
     Values values;
     if (needsReference && table.reference.column.type == ColumnType::Text) {
-        condition += fill(" AND %1 <> ''", table.reference.quoted);
+        condition += fill(" AND %1 <> ?", table.reference.quoted);
+        values.emplace_back("");
     }
     if (state) {
         auto [hasStatus, statuses] = table.status.isOneOf(m_layout.statusesOf(*state));
         condition += " AND " + hasStatus;
         values.push_back(std::move(statuses));
     }
-    return ordersWhere(
-        fill("%1 AND %2 IS NOT NULL ORDER BY %2 DESC LIMIT %3", condition, ageOf(table).quoted, limit),
-        values);
+    std::vector<Order> orders;
+    const auto add = [&](const Row& row) { orders.push_back(m_layout.readOrder(row)); };
+    readHighestRows(m_connection, table, table.cells, ageOf(table), limit, add, condition, values);
+    return orders;
 }
 
 } // namespace chargeonce

@@ -1,6 +1,8 @@
 #include "models/shop/shop_layout.h"
 
 #include "models/core/collections.h"
+#include "models/shop/float_amount.h"
+#include "models/shop/mysql_text.h"
 #include "models/shop/payment_data.h"
 
 #include <QUuid>
@@ -26,7 +28,11 @@ public:
                      m_tableName, mapped.name, m_section, key,
                      toTexts(pluck(m_table.columns, &Column::name)).join(", ")));
         }
-        return {*column, m_connection.quoted(column->name), m_connection.dialect()};
+        ShopColumn found{*column, m_connection.quoted(column->name), m_connection.dialect()};
+        if (isMadeOfLiterals(found)) {
+            found.quoted = asUnicode(found);
+        }
+        return found;
     }
 
     OptionalColumn optional(const char* key, const MappedName& mapped) const {
@@ -49,14 +55,37 @@ public:
     }
 
 private:
+    /// Text such as a CASE in a view keeps the collation of whoever made the view, and MySQL refuses to
+    /// compare it with ours.
+    bool isMadeOfLiterals(const ShopColumn& column) const {
+        constexpr int ofALiteral = 4;
+        return column.dialect == Dialect::MySql && column.column.type == ColumnType::Text &&
+               m_connection.integer(fill("SELECT COERCIBILITY(MIN(%1)) FROM %2 WHERE FALSE", column.quoted,
+                                         m_table.quotedName)) == ofALiteral;
+    }
+
     Connection& m_connection;
     Table m_table;
     QString m_section;
     QString m_tableName;
 };
 
-Resolver resolverFor(Connection& connection, const char* section, const QString& name) {
+/// MySQL keeps a TIMESTAMP as an instant, and prints it in the server's zone. A shop that writes its own
+/// zone's time into one names that zone in the profile, and gets back what it wrote.
+void markInstants(Table& table, const QTimeZone& storedTimezone) {
+    for (Column& column : table.columns) {
+        if (column.declaredType.startsWith(u"timestamp") && storedTimezone.id() == "UTC") {
+            column.type = ColumnType::ZonedTimestamp;
+        }
+    }
+}
+
+Resolver resolverFor(Connection& connection, const char* section, const QString& name,
+                     const QTimeZone& storedTimezone) {
     if (auto table = describeTable(connection, name)) {
+        if (connection.dialect() == Dialect::MySql) {
+            markInstants(*table, storedTimezone);
+        }
         return {connection, std::move(*table), section, name};
     }
     const QStringList tables = listTables(connection).mid(0, 30);
@@ -87,7 +116,7 @@ QStringList paymentChangeSigns(const OrdersTable& orders) {
 }
 
 OrdersTable resolveOrders(Connection& connection, const OrdersMapping& mapping) {
-    const Resolver resolver = resolverFor(connection, "orders", mapping.table.name);
+    const Resolver resolver = resolverFor(connection, "orders", mapping.table.name, mapping.storedTimezone);
     OrdersTable orders;
     orders.quoted = resolver.table().quotedName;
     orders.key = resolver.required("id", mapping.id);
@@ -109,12 +138,13 @@ OrdersTable resolveOrders(Connection& connection, const OrdersMapping& mapping) 
     return orders;
 }
 
-std::optional<MarkersTable> resolveMarkers(Connection& connection, const WebhooksMapping& mapping) {
+std::optional<MarkersTable> resolveMarkers(Connection& connection, const WebhooksMapping& mapping,
+                                           const QTimeZone& storedTimezone) {
     if (mapping.table.name.isEmpty() ||
         (!mapping.table.isExplicit && !describeTable(connection, mapping.table.name))) {
         return std::nullopt;
     }
-    const Resolver resolver = resolverFor(connection, "webhooks", mapping.table.name);
+    const Resolver resolver = resolverFor(connection, "webhooks", mapping.table.name, storedTimezone);
     MarkersTable markers;
     markers.quoted = resolver.table().quotedName;
     markers.eventId = resolver.optional("event_id", mapping.eventId);
@@ -139,6 +169,10 @@ std::optional<MarkersTable> resolveMarkers(Connection& connection, const Webhook
     return markers;
 }
 
+bool isAscii(const QString& text) {
+    return std::ranges::all_of(text, [](QChar character) { return character.unicode() < 0x80; });
+}
+
 /// PostgreSQL refuses a whole list for one number that the column's type cannot hold.
 std::int64_t largestIn(const ShopColumn& column) {
     const QString& type = column.column.declaredType;
@@ -153,6 +187,14 @@ std::int64_t largestIn(const ShopColumn& column) {
 QString ShopColumn::readable() const {
     if (dialect == Dialect::MySql && column.type == ColumnType::Boolean) {
         return quoted + " + 0";
+    }
+    if (dialect == Dialect::MySql && column.type == ColumnType::ZonedTimestamp) {
+        return fill("TIMESTAMP '1970-01-01 00:00:00' + INTERVAL NULLIF(UNIX_TIMESTAMP(%1), 0) SECOND",
+                    quoted);
+    }
+    // A FLOAT is printed with six digits, and has more.
+    if (dialect == Dialect::MySql && isSinglePrecision(column, dialect)) {
+        return quoted + " + 0E0";
     }
     if (dialect == Dialect::Postgres && column.declaredType == u"money") {
         return quoted + "::numeric";
@@ -180,7 +222,8 @@ std::pair<QString, Value> ShopColumn::isOneOf(const QStringList& wanted) const {
         return text.contains(QChar::Null) || (isPostgres && column.type == ColumnType::Uuid &&
                                               QUuid::fromString(text).toString(QUuid::WithoutBraces) != text);
     });
-    return {comparable() + " IN ?", texts};
+    const bool needsUnicode = dialect == Dialect::MySql && !std::ranges::all_of(texts, isAscii);
+    return {(needsUnicode ? asUnicode(*this) : comparable()) + " IN ?", texts};
 }
 
 QString ShopColumn::comparable() const {
@@ -200,7 +243,7 @@ Value ShopColumn::stored(const QString& text) const {
 
 ShopLayout::ShopLayout(Connection& connection, const Profile& profile)
     : m_mapping(profile.orders), m_orders(resolveOrders(connection, profile.orders)),
-      m_markers(resolveMarkers(connection, profile.webhooks)) {
+      m_markers(resolveMarkers(connection, profile.webhooks, profile.orders.storedTimezone)) {
     for (const OrderState state : {OrderState::Cancelled, OrderState::Open, OrderState::Fulfilled}) {
         for (const QString& status : statusesOf(state)) {
             m_states.insert(status, state);
@@ -240,7 +283,11 @@ Order ShopLayout::readOrder(const Row& row) const {
         order.storedPayment = referenceInPaymentData(row.blob(m_orders.comparedCount));
     }
     order.state = m_states.value(order.status, OrderState::Unknown);
-    const auto minor = parseMinorUnits(row.view(4), m_mapping.amountUnit.value_or(AmountUnit::Minor));
+    const auto decimal = m_orders.amount
+                             ? decimalOfFloat(row.view(4), m_orders.amount->column, m_orders.amount->dialect)
+                             : std::nullopt;
+    const auto minor =
+        parseMinorUnits(decimal ? *decimal : row.view(4), m_mapping.amountUnit.value_or(AmountUnit::Minor));
     const auto currency = row.view(5).empty() ? m_mapping.defaultCurrency : Currency::parse(row.view(5));
     if (minor >= 0 && currency) {
         order.total = Money{*minor, *currency};

@@ -118,15 +118,21 @@ Deadline deadlineAfter(Duration duration) {
     return std::chrono::steady_clock::now() + duration;
 }
 
-bool waitForSocket(int socket, platform::Readiness wanted, Deadline deadline,
-                   const Cancellation& cancellation) {
-    constexpr Duration stopCheckInterval = 25ms;
-    while (!cancellation.isRequested() && std::chrono::steady_clock::now() < deadline) {
+std::optional<Failure> awaitSocket(const DatabaseUrl& url, int socket, platform::Readiness wanted,
+                                   Duration limit, const Cancellation& cancellation,
+                                   const Cancellation& afterGrace) {
+    constexpr Duration grace = 1s;
+    const auto startedAt = std::chrono::steady_clock::now();
+    while (!cancellation.isRequested()) {
         if (platform::becomesReady(socket, wanted, stopCheckInterval)) {
-            return true;
+            return std::nullopt;
+        }
+        const auto waited = std::chrono::floor<Duration>(std::chrono::steady_clock::now() - startedAt);
+        if (waited >= limit || (waited >= grace && afterGrace.isRequested())) {
+            return silentServer(url, waited);
         }
     }
-    return false;
+    return attempt([&] { cancellation.check(); }).error();
 }
 
 } // namespace chargeonce::storage

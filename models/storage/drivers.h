@@ -3,6 +3,8 @@
 #include "models/core/platform_sockets.h"
 #include "models/storage/connection.h"
 
+#include <future>
+
 // What the three drivers share. Nothing outside this folder includes it.
 namespace chargeonce::storage {
 
@@ -37,9 +39,30 @@ Duration connectTimeout(const DatabaseUrl& url);
 using Deadline = std::chrono::steady_clock::time_point;
 Deadline deadlineAfter(Duration duration);
 
-/// False if the deadline passed, or a stop was requested, first.
-bool waitForSocket(int socket, platform::Readiness wanted, Deadline deadline,
-                   const Cancellation& cancellation);
+constexpr Duration stopCheckInterval = 25ms;
+
+/// Gives why it stopped waiting, unless the socket became ready within `limit`. A stop of `afterGrace` still
+/// leaves the server a second, which is for the answer to a COMMIT.
+std::optional<Failure> awaitSocket(const DatabaseUrl& url, int socket, platform::Readiness wanted,
+                                   Duration limit, const Cancellation& cancellation,
+                                   const Cancellation& afterGrace = Cancellation::never());
+
+/// Runs a call that nothing can interrupt, such as a name lookup, on a thread of its own, and leaves it there
+/// if the deadline passes or a stop is requested first. So `call` must own all that it uses.
+template <class Call>
+std::optional<std::invoke_result_t<Call>> runAbandonably(Call call, Deadline deadline,
+                                                         const Cancellation& cancellation) {
+    std::packaged_task<std::invoke_result_t<Call>()> task(std::move(call));
+    auto result = task.get_future();
+    std::thread(std::move(task)).detach();
+    while (result.wait_for(stopCheckInterval) != std::future_status::ready) {
+        cancellation.check();
+        if (std::chrono::steady_clock::now() >= deadline) {
+            return std::nullopt;
+        }
+    }
+    return result.get();
+}
 
 template <class... Handlers>
 struct Overloaded : Handlers... {

@@ -6,12 +6,34 @@
 #include <errmsg.h>
 #include <mysql.h>
 #include <mysqld_error.h>
+#include <openssl/err.h>
 
 #include <mutex>
 #include <ranges>
 
 namespace chargeonce::storage {
 namespace {
+
+// MySQL 8's own errors, which MariaDB's library does not name.
+constexpr unsigned int mySqlStatementTimeout = 3024;
+constexpr unsigned int mySqlSessionKilled = 3169;
+constexpr unsigned int mySqlIdleTimeout = 4031;
+
+/// The library would take an error that another connection left on this thread for a lost link.
+void forgetTlsErrors() {
+    ERR_clear_error();
+}
+
+using Link = std::unique_ptr<MYSQL, decltype(&mysql_close)>;
+
+/// False if it was refused. Even the library's non-blocking login blocks, in the name lookup and in TLS.
+bool logInBlocking(MYSQL* link, const DatabaseUrl& url, const Secret& password) {
+    const QByteArray host = url.host.toUtf8();
+    const bool isSocket = host.startsWith('/');
+    return mysql_real_connect(link, isSocket ? "localhost" : host.constData(), url.user.toUtf8().constData(),
+                              password.reveal().constData(), url.database.toUtf8().constData(), url.port,
+                              isSocket ? host.constData() : nullptr, CLIENT_FOUND_ROWS) != nullptr;
+}
 
 class MySqlRow final : public Row {
 public:
@@ -55,7 +77,7 @@ private:
     void streamResult(const RowHandler& onRow);
     QString literal(const Value& value) const;
     template <class Resume>
-    void complete(int awaited, Duration limit, const Resume& resume);
+    void complete(int awaited, const Resume& resume);
     Failure loginFailure() const;
     [[noreturn]] void fail();
 
@@ -65,18 +87,18 @@ private:
 
 /// Drives one of the library's non-blocking calls to its end. `awaited` is what its first half returned.
 template <class Resume>
-void MySqlConnection::complete(int awaited, Duration limit, const Resume& resume) {
+void MySqlConnection::complete(int awaited, const Resume& resume) {
     while (awaited != 0) {
         const platform::Readiness wanted{.toRead = (awaited & MYSQL_WAIT_READ) != 0,
                                          .toWrite = (awaited & MYSQL_WAIT_WRITE) != 0};
-        if (!waitForSocket(mysql_get_socket(m_link), wanted, deadlineAfter(limit), cancellation())) {
+        if (auto failure = awaitSocket(url(), mysql_get_socket(m_link), wanted, options().silenceLimit,
+                                       cancellation(), *options().cancellation)) {
             // The call has to unwind before the link can be freed.
             do {
                 platform::sever(mysql_get_socket(m_link));
             } while (resume(MYSQL_WAIT_TIMEOUT) != 0);
             close();
-            cancellation().check();
-            throw silentServer(url(), limit);
+            throw Failure(*failure);
         }
         awaited = resume(awaited & (MYSQL_WAIT_READ | MYSQL_WAIT_WRITE));
     }
@@ -107,7 +129,8 @@ void MySqlConnection::open() {
 void MySqlConnection::setLinkOptions() {
     const unsigned int off = 0;
     const unsigned int protocol = url().host.startsWith('/') ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP;
-    const auto handshakeSeconds = static_cast<unsigned int>(connectTimeout(url()) / 1s);
+    // This ends a login that we have stopped waiting for.
+    const auto handshakeSeconds = static_cast<unsigned int>(connectTimeout(url()) / 1s) + 1;
     const std::size_t stackBytes = 512UL * 1024;
     mysql_options(m_link, MYSQL_OPT_NONBLOCK, &stackBytes);
     mysql_options(m_link, MYSQL_OPT_CONNECT_TIMEOUT, &handshakeSeconds);
@@ -133,24 +156,23 @@ void MySqlConnection::setLinkOptions() {
 }
 
 void MySqlConnection::logIn() {
-    const QByteArray host = url().host.toUtf8();
-    const QByteArray user = url().user.toUtf8();
-    const QByteArray database = url().database.toUtf8();
-    const bool isSocket = host.startsWith('/');
-    MYSQL* connected = nullptr;
-    complete(mysql_real_connect_start(&connected, m_link, isSocket ? "localhost" : host.constData(),
-                                      user.constData(), options().password.reveal().constData(),
-                                      database.constData(), url().port, isSocket ? host.constData() : nullptr,
-                                      CLIENT_FOUND_ROWS),
-             connectTimeout(url()),
-             [&](int ready) { return mysql_real_connect_cont(&connected, m_link, ready); });
-    if (connected == nullptr) {
+    auto login = [link = Link(std::exchange(m_link, nullptr), &mysql_close), url = url(),
+                  password = options().password]() mutable {
+        const bool isAccepted = logInBlocking(link.get(), url, password);
+        return std::pair(std::move(link), isAccepted);
+    };
+    auto ended = runAbandonably(std::move(login), deadlineAfter(connectTimeout(url())), cancellation());
+    if (!ended) {
+        throw silentServer(url(), connectTimeout(url()));
+    }
+    m_link = ended->first.release();
+    if (!ended->second) {
         throw loginFailure();
     }
     if (url().tlsMode() >= TlsMode::Encrypted && mysql_get_ssl_cipher(m_link) == nullptr) {
         throw tlsNotOffered(url());
     }
-    // The TLS handshake leaves the socket blocking, and a blocked read could not be cancelled.
+    // Logging in leaves the socket blocking, and a blocked read could not be cancelled.
     platform::makeNonBlocking(mysql_get_socket(m_link));
 }
 
@@ -188,7 +210,8 @@ std::int64_t MySqlConnection::run(const QString& sql, const Values& values, cons
                                 return literal(value);
                             }).toUtf8();
     int error = 0;
-    complete(mysql_real_query_start(&error, m_link, text.constData(), text.size()), options().silenceLimit,
+    forgetTlsErrors();
+    complete(mysql_real_query_start(&error, m_link, text.constData(), text.size()),
              [&](int ready) { return mysql_real_query_cont(&error, m_link, ready); });
     if (error != 0) {
         fail();
@@ -212,7 +235,8 @@ void MySqlConnection::streamResult(const RowHandler& onRow) {
     while (m_result != nullptr) {
         cancellation().check();
         MYSQL_ROW cells = nullptr;
-        complete(mysql_fetch_row_start(&cells, m_result), options().silenceLimit,
+        forgetTlsErrors();
+        complete(mysql_fetch_row_start(&cells, m_result),
                  [&](int ready) { return mysql_fetch_row_cont(&cells, m_result, ready); });
         if (cells == nullptr) {
             mysql_free_result(std::exchange(m_result, nullptr));
@@ -251,7 +275,7 @@ void MySqlConnection::fail() {
     const QString detail = toText(mysql_error(m_link));
     const QByteArray errorClass = QByteArray(mysql_sqlstate(m_link)).left(2);
     if (IS_MYSQL_ERROR(code) || IS_MARIADB_ERROR(code) || code == ER_CONNECTION_KILLED ||
-        errorClass == "08") {
+        code == mySqlSessionKilled || code == mySqlIdleTimeout || errorClass == "08") {
         close();
         throw ConnectionLost(url());
     }
@@ -268,6 +292,7 @@ void MySqlConnection::fail() {
         throw noPrivilege(url(), detail, inTransaction());
     case ER_QUERY_INTERRUPTED:
     case ER_STATEMENT_TIMEOUT:
+    case mySqlStatementTimeout:
     case ER_DISK_FULL:
     case ER_RECORD_FILE_FULL:
     case ER_OUT_OF_RESOURCES:

@@ -118,7 +118,7 @@ QString PostgresConnection::localSettings() const {
     // At the default page cost, meant for spinning disks, a few hundred keys are found by reading a table
     // whole.
     return fill("SELECT set_config('lock_timeout', '%1', true), set_config('DateStyle', 'ISO', true), "
-                "set_config('bytea_output', 'hex', true), "
+                "set_config('bytea_output', 'hex', true), set_config('extra_float_digits', '1', true), "
                 "set_config('random_page_cost', '1.1', true), set_config('%2', '%3', true)",
                 std::max<std::int64_t>(options().lockTimeout / 1ms, 1),
                 options().access == Access::ReadOnly ? "transaction_read_only"
@@ -197,11 +197,10 @@ Reply PostgresConnection::nextReply() {
 }
 
 void PostgresConnection::awaitServer(platform::Readiness wanted) {
-    if (!waitForSocket(PQsocket(m_link.get()), wanted, deadlineAfter(options().silenceLimit),
-                       cancellation())) {
+    if (auto failure = awaitSocket(url(), PQsocket(m_link.get()), wanted, options().silenceLimit,
+                                   cancellation(), *options().cancellation)) {
         stopStatement(m_link.get());
-        cancellation().check();
-        throw silentServer(url(), options().silenceLimit);
+        throw Failure(*failure);
     }
     if (PQconsumeInput(m_link.get()) == 0) {
         throw ConnectionLost(url());

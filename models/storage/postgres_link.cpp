@@ -2,8 +2,6 @@
 
 #include <QRegularExpression>
 
-#include <future>
-
 namespace chargeonce::storage {
 namespace {
 
@@ -53,11 +51,8 @@ Failure loginFailure(PGconn* link, const DatabaseUrl& url, const Secret& passwor
     return says("certificate") ? badCertificate(url, detail) : unreachableHost(url, detail);
 }
 
-} // namespace
-
-PostgresLink connectToPostgres(const DatabaseUrl& url, const Secret& password,
-                               const Cancellation& cancellation) {
-    const auto settings = settingsFor(url, password);
+/// It looks the host's name up, which blocks.
+PostgresLink startConnecting(const std::map<std::string, QByteArray>& settings) {
     std::vector<const char*> names;
     std::vector<const char*> values;
     for (const auto& [name, value] : settings) {
@@ -66,20 +61,33 @@ PostgresLink connectToPostgres(const DatabaseUrl& url, const Secret& password,
     }
     names.push_back(nullptr);
     values.push_back(nullptr);
+    return {PQconnectStartParams(names.data(), values.data(), 0), &PQfinish};
+}
 
-    PostgresLink link(PQconnectStartParams(names.data(), values.data(), 0), &PQfinish);
+} // namespace
+
+PostgresLink connectToPostgres(const DatabaseUrl& url, const Secret& password,
+                               const Cancellation& cancellation) {
+    const Deadline deadline = deadlineAfter(connectTimeout(url));
+    auto started =
+        runAbandonably([settings = settingsFor(url, password)] { return startConnecting(settings); },
+                       deadline, cancellation);
+    if (!started) {
+        throw silentServer(url, connectTimeout(url));
+    }
+    PostgresLink link = std::move(*started);
     PQsetErrorVerbosity(link.get(), PQERRORS_VERBOSE); // Puts the error's code in its text.
     PQsetNoticeProcessor(link.get(), [](void* /*context*/, const char* /*notice*/) {}, nullptr);
 
-    const Deadline deadline = deadlineAfter(connectTimeout(url));
     auto state = PQstatus(link.get()) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
     while (state != PGRES_POLLING_OK) {
         if (state == PGRES_POLLING_FAILED) {
             throw loginFailure(link.get(), url, password);
         }
         const bool isReading = state == PGRES_POLLING_READING;
-        if (!waitForSocket(PQsocket(link.get()), {.toRead = isReading, .toWrite = !isReading}, deadline,
-                           cancellation)) {
+        const auto left = std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now());
+        if (awaitSocket(url, PQsocket(link.get()), {.toRead = isReading, .toWrite = !isReading}, left,
+                        cancellation)) {
             cancellation.check();
             throw silentServer(url, connectTimeout(url));
         }
@@ -93,14 +101,13 @@ PostgresLink connectToPostgres(const DatabaseUrl& url, const Secret& password,
 
 void stopStatement(PGconn* link) {
     // The request opens a connection of its own and blocks, so a dead server must not be waited for.
-    std::packaged_task<void()> request([handle = PQgetCancel(link)] {
+    const auto request = [handle = PQgetCancel(link)] {
         std::array<char, 256> error{};
-        PQcancel(handle, error.data(), static_cast<int>(error.size()));
+        const int wasSent = PQcancel(handle, error.data(), static_cast<int>(error.size()));
         PQfreeCancel(handle);
-    });
-    const std::future<void> sent = request.get_future();
-    std::thread(std::move(request)).detach();
-    sent.wait_for(500ms);
+        return wasSent;
+    };
+    runAbandonably(request, deadlineAfter(500ms), Cancellation::never());
 }
 
 } // namespace chargeonce::storage

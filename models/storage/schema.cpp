@@ -74,7 +74,7 @@ std::optional<Relation> findRelation(Connection& connection, const QString& name
 }
 
 ColumnType typeOf(const QString& declared) {
-    // The first match wins. MySQL's TIMESTAMP is printed with no zone, so it counts as having none.
+    // The first match wins. MySQL's TIMESTAMP is printed with no zone, so here it counts as having none.
     static const std::vector<std::pair<QRegularExpression, ColumnType>> types{
         {QRegularExpression(R"(^enum\b|^set\(|\[\]$)"), ColumnType::Other},
         {QRegularExpression(R"(^bool(ean)?$|^(tinyint|bit)\(1\))"), ColumnType::Boolean},

@@ -1,5 +1,8 @@
 #include "models/core/platform.h"
+#include "models/core/platform_files.h"
 #include "models/storage/drivers.h"
+#include "models/storage/sqlite_wal_files.h"
+#include "models/storage/stored_rows.h"
 
 #include <QCache>
 #include <QFileInfo>
@@ -83,6 +86,11 @@ private:
     void createOwnFile() const;
     void openFile();
     void configure();
+    void applySettings();
+    bool readsWithoutWalFiles(const QString& sql, const Values& values, const RowHandler& onRow);
+    std::optional<StoredRows> readFileAsItIs(const QString& sql, const Values& values);
+    void joinWalFiles();
+    std::int64_t step(const QString& sql, const Values& values, const RowHandler& onRow);
     sqlite3_stmt* prepared(const QString& sql, const Values& values);
     bool waitForLock(int attempts);
     [[noreturn]] void fail() const;
@@ -93,6 +101,10 @@ private:
     sqlite3* m_database = nullptr;
     QCache<QString, Statement> m_statements{200};
     Deadline m_lockDeadline;
+    bool m_isImmutable = false;
+    bool m_hasSettings = false;
+    /// Set for another user's database, until this connection is using those files.
+    std::optional<WalFiles> m_walFiles;
 };
 
 bool SqliteConnection::isOpen() const {
@@ -138,11 +150,16 @@ void SqliteConnection::openFile() {
     }
     auto closeOnFailure = qScopeGuard([this] { close(); });
     const int mode = options().access == Access::ReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
-    if (sqlite3_open_v2(path.toUtf8().constData(), &m_database, mode | SQLITE_OPEN_NOMUTEX, nullptr) !=
-        SQLITE_OK) {
+    if (sqlite3_open_v2(m_isImmutable ? immutableUri(path) : path.toUtf8(), &m_database,
+                        mode | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, nullptr) != SQLITE_OK) {
         fail();
     }
     configure();
+    if (options().access == Access::Own || m_isImmutable || platform::runsAsOwnerOf(path)) {
+        applySettings();
+    } else {
+        m_walFiles.emplace(path);
+    }
     if (options().access == Access::Own && !options().isCache) {
         createPrivateFile(witnessPath());
     }
@@ -165,7 +182,7 @@ void SqliteConnection::configure() {
     // Two processes that switch a new file to WAL at once are told "busy" without the handler being asked.
     const Deadline deadline = deadlineAfter(options().lockTimeout);
     while (options().access == Access::Own) {
-        const auto switched = attempt([this] { run("PRAGMA journal_mode = WAL", {}, {}); });
+        const auto switched = attempt([this] { step("PRAGMA journal_mode = WAL", {}, {}); });
         if (switched) {
             break;
         }
@@ -174,12 +191,21 @@ void SqliteConnection::configure() {
         }
         cancellation().sleep(5ms);
     }
-    for (const char* setting : {"synchronous = FULL", "foreign_keys = ON", "cache_size = -32768"}) {
-        run(fill("PRAGMA %1", setting), {}, {});
+}
+
+/// It reads the file, as a statement does.
+void SqliteConnection::applySettings() {
+    if (!m_hasSettings) {
+        for (const char* setting : {"synchronous = FULL", "foreign_keys = ON", "cache_size = -32768"}) {
+            step(fill("PRAGMA %1", setting), {}, {});
+        }
+        m_hasSettings = true;
     }
 }
 
 void SqliteConnection::close() {
+    m_walFiles.reset();
+    m_hasSettings = false;
     m_statements.clear();
     sqlite3_close_v2(std::exchange(m_database, nullptr));
 }
@@ -190,7 +216,7 @@ bool SqliteConnection::waitForLock(int attempts) {
     }
     // The pause stays short, so that a writer that takes the lock again and again starves nobody.
     std::this_thread::sleep_for(std::min(attempts + 1, 4) * 1ms);
-    return !cancellation().isRequested() && std::chrono::steady_clock::now() < m_lockDeadline;
+    return !options().cancellation->isRequested() && std::chrono::steady_clock::now() < m_lockDeadline;
 }
 
 sqlite3_stmt* SqliteConnection::prepared(const QString& sql, const Values& values) {
@@ -218,6 +244,79 @@ sqlite3_stmt* SqliteConnection::prepared(const QString& sql, const Values& value
 }
 
 std::int64_t SqliteConnection::run(const QString& sql, const Values& values, const RowHandler& onRow) {
+    if (m_walFiles && sqlite3_get_autocommit(m_database) != 0 && readsWithoutWalFiles(sql, values, onRow)) {
+        return 0;
+    }
+    applySettings();
+    return step(sql, values, onRow);
+}
+
+/// True if it has run the statement. Otherwise SQLite can run it, and will make no file that locks the shop
+/// out.
+bool SqliteConnection::readsWithoutWalFiles(const QString& sql, const Values& values,
+                                            const RowHandler& onRow) {
+    using enum WalFiles::State;
+    for (int attempts = 0; !m_walFiles->tryPin(); ++attempts) {
+        if (!waitForLock(attempts)) {
+            cancellation().check();
+            throw lockTimedOut(url());
+        }
+    }
+    auto unpin = qScopeGuard([this] { m_walFiles->unpin(); });
+    if (m_walFiles->state() == NotUsed) {
+        return false;
+    }
+    if (const auto rows = readFileAsItIs(sql, values)) {
+        unpin.dismiss();
+        m_walFiles->unpin();
+        rows->forEach(onRow);
+        return true;
+    }
+    joinWalFiles();
+    // From here SQLite holds a reader's lock itself.
+    unpin.dismiss();
+    m_walFiles.reset();
+    return false;
+}
+
+/// Empty if the statement is a change, or the shop had the database open before the read ended.
+std::optional<StoredRows> SqliteConnection::readFileAsItIs(const QString& sql, const Values& values) {
+    if (m_walFiles->state() != WalFiles::State::Absent) {
+        return std::nullopt;
+    }
+    SqliteConnection reader(url(), {.cancellation = &cancellation()});
+    reader.m_isImmutable = true;
+    StoredRows rows;
+    const Result<bool> isRead = attempt([&] {
+        reader.open();
+        if (sqlite3_stmt_readonly(reader.prepared(sql, values)) == 0) {
+            return false;
+        }
+        reader.step(sql, values, [&](const Row& row) { rows.add(row); });
+        return true;
+    });
+    if (m_walFiles->state() != WalFiles::State::Absent) {
+        return std::nullopt;
+    }
+    if (!isRead) {
+        throw Failure(isRead.error());
+    }
+    return *isRead ? std::optional(std::move(rows)) : std::nullopt;
+}
+
+void SqliteConnection::joinWalFiles() {
+    if (m_walFiles->state() != WalFiles::State::Present && !m_walFiles->create()) {
+        throw Failure(
+            FailureKind::Invalid,
+            fill("This needs new -wal or -shm files beside %1, and the shop could not write files of this "
+                 "user. Run ChargeOnce as the owner of the database.",
+                 url().database));
+    }
+    applySettings();
+    step("PRAGMA schema_version", {}, {});
+}
+
+std::int64_t SqliteConnection::step(const QString& sql, const Values& values, const RowHandler& onRow) {
     sqlite3_stmt* statement = prepared(sql, values);
     const auto reset = qScopeGuard([statement] { sqlite3_reset(statement); });
     int number = 0;

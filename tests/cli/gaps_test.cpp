@@ -1,3 +1,4 @@
+#include "app/sandbox/webhook_log.h"
 #include "tests/cli/cli_shop.h"
 #include "tests/support/suite.h"
 

@@ -74,8 +74,9 @@ private slots:
         QVERIFY(!result["not_checked"].toArray().isEmpty());
         QVERIFY(result["totals"][0]["refunds_minor"].isNull());
         QVERIFY(QFile(out).size() > 0);
-        VERIFY_STATUS(shop.reconcile({"sign-off", "--file", file.fileName(), "--reason", "Closed", "--yes"}),
-                      1);
+        const CliResult signedOff =
+            shop.reconcile({"sign-off", "--file", file.fileName(), "--reason", "Closed", "--yes"});
+        VERIFY_STATUS(signedOff, 0);
         VERIFY_STATUS(shop.reconcile({"--file", file.fileName(), "--out", file.fileName()}), 2);
     }
 

@@ -38,9 +38,12 @@ struct TwoEndpoints : DefaultShop {
 
     QString failing() const {
         Session session(setup);
-        const QStringList notChecked = checkEndpoint(session);
+        const auto failure = checkEndpoint(session);
         const auto alerts = session.alerts().list({.kind = FindingKind::EndpointFailing}, {}).rows;
-        return alerts.empty() ? notChecked.join(' ') : alerts.front().finding.advice.verdict;
+        if (!alerts.empty()) {
+            return alerts.front().finding.advice.verdict;
+        }
+        return failure ? failure->message() : QString();
     }
 
     EndpointRecord record() const {

@@ -1,5 +1,5 @@
-#include "models/findings/scan.h"
 #include "models/session/monitor.h"
+#include "models/shop/mirror_updater.h"
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
 
@@ -80,20 +80,15 @@ private slots:
         QCOMPARE(session.shop().whyIncompleteNow(), "");
     }
 
-    void hidingAnOrderClosesNoAlert() {
+    void aRowThatIsHiddenInMidScanIsNotTakenForDeleted() {
         DefaultShop shop(Dialect::Postgres);
         shop.setup.profile.shopUrl = shop.database.readOnlyUrl();
-        shop.put({{makeOrder(1, "order_1", {.state = OrderState::Open})}, {makeCharge("order_1")}});
-        QCOMPARE(shop.scanned(), "paid_not_fulfilled 500000");
+        shop.put(makeOrder(1, "order_1"));
+        Session session(shop.setup);
+        MirrorUpdater updater(session.shop(), session.mirror());
+        updater.catchUp(ignoreProgress);
         shop.execute("ALTER TABLE orders ENABLE ROW LEVEL SECURITY");
-        VERIFY_CONTAINS(shop.scanned(), "paid_not_fulfilled 500000");
-
-        // A payment that came meanwhile is judged once every order can be seen.
-        shop.paystack.put(makeCharge("stray", {.minor = 700}));
-        shop.scanned();
-        shop.execute("UPDATE orders SET status = 'fulfilled'");
-        shop.execute("ALTER TABLE orders DISABLE ROW LEVEL SECURITY");
-        QCOMPARE(shop.scanned(), "orphan_payment 700");
+        QCOMPARE(failureOf([&] { updater.refresh({OrderId("1")}, {}); }).kind(), FailureKind::Unreachable);
     }
 
     void theConsoleIsNotAllClearWhileRowsAreHidden() {

@@ -114,7 +114,7 @@ private slots:
             const Reconciliation file = shop.review(0, 0, shop.exported(trade.charges, withReferences));
             QCOMPARE(figuresOf({file}), figuresOf({api}));
             QCOMPARE(groupsIn(file), groupsIn(api));
-            QCOMPARE(file.notChecked, api.notChecked);
+            QCOMPARE(file.notChecked + file.notes, api.notChecked + api.notes);
         }
     }
 };

@@ -77,9 +77,15 @@ private slots:
         const Reconciliation review = shop.review(0, 0, shop.exported(charges));
         // Order 3's row says that it failed; of order 5 the file says nothing.
         QCOMPARE(groupsIn(review), "fulfilled_not_paid 1 500000, not_checked 1 500000, matched 3 1507500");
-        VERIFY_CONTAINS(review.notChecked.join(' ').toLower(), "refunds");
+        VERIFY_CONTAINS(review.notes.join(' ').toLower(), "refunds");
+        QVERIFY(review.isUnlisted(review.totals.at(0).refunds));
         VERIFY_CONTAINS(signOffObstacle(review), "not fully checked");
         verifyAddsUp(review);
+
+        // What no export lists does not stop a sign-off, once no row is in doubt.
+        shop.execute("DELETE FROM orders WHERE id = 5");
+        Session session(shop.setup);
+        QVERIFY(signOff(session, shop.review(0, 0, shop.exported(charges)), "From the file").signOff);
 
         charges[1].amount.minor -= 1;
         QCOMPARE(rowOf(shop.review(0, 0, shop.exported(charges)), "ref2").group, Group::AmountMismatch);

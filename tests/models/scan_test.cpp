@@ -171,11 +171,12 @@ private slots:
         shop.execute("UPDATE orders SET amount = 12.5 WHERE id = 2");
         shop.execute("DROP TABLE processed_webhooks");
         Session session(shop.setup);
-        const QString notChecked = scan(session, {}).notChecked.join('\n');
-        for (const char* part : {"1 order with the status \"unknown\"", "such as order 2", "webhooks.table",
-                                 "Orders from before"}) {
-            VERIFY_CONTAINS(notChecked, part);
-        }
+        const ScanReport report = scan(session, {});
+        QCOMPARE(report.notChecked.size(), 2);
+        VERIFY_CONTAINS(report.notChecked[0], "1 order with the status \"unknown\"");
+        VERIFY_CONTAINS(report.notChecked[1], "such as order 2");
+        VERIFY_CONTAINS(report.notes.join(' '), "webhooks.table");
+        VERIFY_CONTAINS(report.notes.join(' '), "Orders from before");
         const ScanReport older = scan(session, {.period = Period{ago(61 * day), ago(59 * day)}});
         QCOMPARE(summary(pluck(older.alerts, &Alert::finding)), "fulfilled_not_paid 500000");
     }

@@ -60,7 +60,7 @@ private slots:
         const ScanReport report = scan(*m_session, {});
         QVERIFY(!report.paystackFailure);
         // Last month is whole, so on most days the shop is older than the period that a scan covers.
-        QCOMPARE(report.notChecked, report.notChecked.filter("Orders from before"));
+        QCOMPARE(report.notChecked, QStringList());
         const AlertTotals totals = m_session->alerts().totals();
         for (const auto& kind : namesOf(FindingKind{})) {
             QVERIFY2(totals.byKind.contains(kind.value) || isOperational(kind.value), kind.code);

@@ -217,7 +217,7 @@ private slots:
         drop(writeExport("altered.csv", {"first 5000.00", "second 5000.01"}));
         EVENTUALLY(verdictSays("1 exception"));
         VERIFY_CONTAINS(line("total.gross"), "₦10,000.01");
-        QVERIFY(m_person->visible("reviewNotChecked") && !m_person->shown("signOff")->isEnabled());
+        QVERIFY(m_person->visible("reviewNotChecked") && m_person->shown("signOff")->isEnabled());
 
         m_person->click("removeFile");
         m_person->click("chooseFile");
