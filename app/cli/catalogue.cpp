@@ -116,7 +116,7 @@ std::vector<Command> checkCommands() {
 std::vector<Command> recoveryCommands() {
     return {{"fulfill",
              "(REFERENCE... | --from DAY [--to DAY] | --alerts KIND) [--rate N] [--out FILE] --reason TEXT "
-             "[--yes]",
+             "[--yes] [--confirm-reference REFERENCE]",
              0,
              any,
              "Verify charges, then fulfill their orders under the row lock",
@@ -125,7 +125,7 @@ std::vector<Command> recoveryCommands() {
              runFulfill},
             {"replay",
              "(REFERENCE... | --from DAY [--to DAY] [--event TYPE] | --alerts KIND) [--sign] [--rate N] "
-             "[--out FILE] --reason TEXT [--yes]",
+             "[--out FILE] --reason TEXT [--yes] [--confirm-reference REFERENCE]",
              0,
              any,
              "Send paid orders' webhooks to the shop again",
@@ -258,7 +258,8 @@ const QList<QCommandLineOption>& options() {
         {"file", "A CSV or XLSX export from Paystack's dashboard, in place of Paystack's list", "FILE"},
         {"group", "List this group's rows, such as matched or timing", "GROUP"},
         {"confirm-amount", "The amount returned, like 5,000.00; needed in live mode", "AMOUNT"},
-        {"confirm-reference", "The reference again; needed for any charge but a plain surplus", "REFERENCE"},
+        {"confirm-reference", "The reference again; needed where the change rests on your judgement",
+         "REFERENCE"},
         {"action", "Only this action, like refund, fulfill, replay or dismiss", "ACTION"},
         {"unknown", "Only the rows whose outcome is not known"},
         {"state", "pending, completed, failed or expired", "STATE"},

@@ -104,7 +104,7 @@ void runLookup(Invocation& call, Report& report) {
     printReply(verdict.reply, report.text);
     report.text.line(found.coverage);
     report.text.list("Not checked:", found.notChecked);
-    report.needsAttentionIf(!found.findings.empty() || verdict.kind == VerdictKind::ChargedTwice ||
+    report.needsAttentionIf(verdict.hasOpenMatter || verdict.kind == VerdictKind::ChargedTwice ||
                             verdict.kind == VerdictKind::CannotTell);
     if (found.paystackFailure) {
         report.fail(*found.paystackFailure);

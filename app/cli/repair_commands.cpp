@@ -18,11 +18,15 @@ QJsonObject tell(const RepairReport& repair, Invocation& call, Report& report) {
     printOrders(repair.orders, call.zone(), text);
     text.list(wouldAct ? "It will:" : "Steps taken:", repair.steps);
     text.list("Note:", repair.warnings);
+    if (wouldAct && repair.needsTypedReference) {
+        text.list("With --yes, also give:", {"--confirm-reference, with the reference again"});
+    }
     report.needsAttentionIf(!isDone(repair.outcome));
     return {{"reference", repair.reference.text()},
             {"outcome", wouldAct ? "would_fulfill" : codeOf(repair.outcome)},
             {"preview", isPreview},
             {"summary", repair.summary},
+            {"needs_reference", repair.needsTypedReference},
             {"steps", QJsonArray::fromStringList(repair.steps)},
             {"warnings", QJsonArray::fromStringList(repair.warnings)},
             {"charge", toJson(repair.charge)},
@@ -63,7 +67,8 @@ void runFulfill(Invocation& call, Report& report) {
         return;
     }
     announceMode(call, report.text);
-    report.json = tell(call.has("yes") ? rerunFulfillment(call.session(), *reference, reason)
+    report.json = tell(call.has("yes") ? rerunFulfillment(call.session(), *reference, reason,
+                                                          call.value("confirm-reference"))
                                        : previewRerun(call.session(), *reference),
                        call, report);
     explainPreview(call, report.text);
@@ -79,7 +84,8 @@ void runReplay(Invocation& call, Report& report) {
     announceMode(call, report.text);
     report.json = {{"results", QJsonArray()}, {"unfinished", QJsonArray{reference->text()}}};
     const RepairReport repair = call.has("yes")
-                                    ? replayWebhook(call.session(), *reference, reason, call.has("sign"))
+                                    ? replayWebhook(call.session(), *reference, reason, call.has("sign"),
+                                                    call.value("confirm-reference"))
                                     : previewReplay(call.session(), *reference, call.has("sign"));
     report.json = {{"results", QJsonArray{tell(repair, call, report)}}, {"unfinished", QJsonArray()}};
     explainPreview(call, report.text);

@@ -1,6 +1,7 @@
 #include "app/cli/review_records.h"
 
 #include "app/cli/records.h"
+#include "models/core/collections.h"
 #include "models/files/review_json.h"
 #include "models/items/table_row.h"
 
@@ -13,7 +14,16 @@ QJsonObject remarkJson(const Remark& remark) {
     return {{"reason", remark.text}, {"by", remark.by.osUser}, {"at", toJson(remark.at)}};
 }
 
+QString noteOn(const ReviewRow& row) {
+    const QString note = row.explanation ? "Explained: " + row.explanation->text : row.note;
+    return (QStringList{note} + toTexts(pluck(row.alertRemarks, &Remark::text))).join(' ');
+}
+
 QJsonObject rowJson(const ReviewRow& row) {
+    QJsonArray remarks;
+    for (const Remark& remark : row.alertRemarks) {
+        remarks.append(remarkJson(remark));
+    }
     return withAmount(
         {{"group", codeOf(row.group)},
          {"kind", row.isCharge ? "charge" : "order"},
@@ -24,6 +34,7 @@ QJsonObject rowJson(const ReviewRow& row) {
          {"email", toJson(row.email)},
          {"note", toJson(row.note)},
          {"tied_by_hand", row.isTiedByHand},
+         {"remarks", remarks},
          {"explanation", row.explanation ? QJsonValue(remarkJson(*row.explanation)) : QJsonValue()}},
         row.amount);
 }
@@ -56,8 +67,7 @@ void printRows(const Reconciliation& review, const Page<ReviewRow>& page, Printo
         rows.push_back(
             {localText(row.at, review.zone), labelOf(row.group), amountText(row.amount),
              row.reference.isEmpty() && row.transaction ? toText(*row.transaction) : row.reference.text(),
-             toTexts(row.orderIds).mid(0, 3).join(", "),
-             row.explanation ? "Explained: " + row.explanation->text : row.note});
+             toTexts(row.orderIds).mid(0, 3).join(", "), noteOn(row)});
     }
     text.table({{"When"}, {"Group"}, {"Amount", Right}, {"Reference"}, {"Orders"}, {"Note"}}, rows);
     printIfMore(page.next.has_value(), text);

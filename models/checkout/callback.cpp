@@ -1,8 +1,8 @@
+#include "models/cases/case_loader.h"
 #include "models/checkout/checkout_store.h"
 #include "models/core/collections.h"
 #include "models/core/crypto.h"
 #include "models/delivery/signing.h"
-#include "models/findings/scanner.h"
 #include "models/session/session.h"
 #include "models/webhooks/gateway_fulfillment.h"
 #include "models/webhooks/payment_endpoints.h"
@@ -31,9 +31,8 @@ Payment settle(Session& session, const Reference& reference, const std::optional
     if (!gatewayFulfills(session.profile())) {
         return charge.status == u"success" ? Payment::Paid : Payment::Pending;
     }
-    const Evidence evidence = evidenceAround(session, charge);
-    RepairOutcome outcome =
-        checkEligibility(reference, &evidence.charges.front(), evidence, traitsOf(session)).outcome;
+    const Case loaded = loadCase(session, OrdersFrom::Shop, {.reported = {charge}}, Reach::Tied);
+    RepairOutcome outcome = checkEligibility(reference, &charge, loaded.ties, Oversight::Unattended).outcome;
     if (outcome == RepairOutcome::Fulfilled) {
         session.paystack().addReturns(charge);
         outcome = fulfillUnattended(session, charge, verified->json).outcome;

@@ -1,7 +1,7 @@
+#include "models/cases/case_loader.h"
 #include "models/checkout/checkout_store.h"
 #include "models/core/collections.h"
 #include "models/delivery/signing.h"
-#include "models/findings/scanner.h"
 #include "models/paystack/reply_parser.h"
 #include "models/session/session.h"
 #include "models/webhooks/payment_endpoints.h"
@@ -126,10 +126,8 @@ private:
                                        const Reference& served) {
         auto references = pluck(attempts, &CheckoutAttempt::reference);
         references.push_back(order.reference);
-        Gatherer gatherer(m_session.shop(), m_session.charges(), m_session.matcher());
-        gatherer.add(std::vector{order});
-        const Ties ties = tie(gatherer.gather(), traitsOf(m_session));
-        if (const Sale* sale = ties.saleOf(order.id)) {
+        const Case loaded = loadCase(m_session, OrdersFrom::Shop, {.orders = {order}}, Reach::Tied);
+        if (const Sale* sale = loaded.ties.saleOf(order.id)) {
             append(references, pluck(sale->holding(), &Charge::reference));
         }
         std::vector<Charge> charges;

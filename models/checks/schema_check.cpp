@@ -1,8 +1,8 @@
+#include "models/cases/case_loader.h"
 #include "models/checks/check_run.h"
 #include "models/checks/flaws.h"
 #include "models/core/collections.h"
 #include "models/domain/rule_parts.h"
-#include "models/findings/scanner.h"
 #include "models/session/session.h"
 #include "models/storage/indexes.h"
 
@@ -142,10 +142,9 @@ void judgeReferences(CheckRun& run) {
     if (orders.empty()) {
         return step.leaveUnchecked("No order has a reference yet.");
     }
-    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-    gatherer.add(newestCharges(session.paystack()));
-    gatherer.add(orders);
-    const Ties ties = tie(gatherer.gather(), traitsOf(session));
+    const Case loaded =
+        loadCase(session, OrdersFrom::Shop, {.orders = orders, .charges = newestCharges(session.paystack())});
+    const Ties& ties = loaded.ties;
     for (const Sale& sale : ties.sales) {
         if (const QString seen = repeatedAttempt(sale, ties.untied); !seen.isEmpty()) {
             return step.fail(flaws::referencePerAttempt, seen);

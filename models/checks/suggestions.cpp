@@ -1,9 +1,9 @@
 #include "models/checks/suggestions.h"
 
+#include "models/cases/case_loader.h"
 #include "models/checkout/checkout_store.h"
 #include "models/core/collections.h"
 #include "models/domain/eligibility.h"
-#include "models/findings/scanner.h"
 #include "models/session/session.h"
 #include "models/webhooks/payment_endpoints.h"
 
@@ -19,18 +19,16 @@ std::vector<Order> newestOpenOrders(Session& session) {
 } // namespace
 
 std::vector<Charge> suggestWebhookCharges(Session& session) {
-    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-    gatherer.add(newestOpenOrders(session));
+    CaseSeeds seeds{.orders = newestOpenOrders(session)};
     for (const Alert& alert :
          session.alerts().list({.kind = FindingKind::PaidNotFulfilled}, {.limit = ordersToConsider}).rows) {
-        gatherer.add(Subjects{.references = alert.finding.references});
+        append(seeds.subjects.references, alert.finding.references);
     }
-    const Evidence& evidence = gatherer.gather();
-    const std::vector<Marker> markers = session.shop().markersFor(evidence.charges);
-    const ShopTraits traits = traitsOf(session);
-    std::vector<Charge> suitable = filtered(evidence.charges, [&](const Charge& charge) {
-        return charge.holdsMoney() && !isRecorded(charge, markers) &&
-               checkEligibility(charge.reference, &charge, evidence, traits).outcome ==
+    const Case loaded = loadCase(session, OrdersFrom::Shop, seeds, Reach::Tied);
+    const std::vector<Marker> markers = session.shop().markersFor(loaded.evidence.charges);
+    std::vector<Charge> suitable = filtered(loaded.evidence.charges, [&](const Charge& charge) {
+        return !isRecorded(charge, markers) &&
+               checkEligibility(charge.reference, &charge, loaded.ties, Oversight::Unattended).outcome ==
                    RepairOutcome::Fulfilled;
     });
     std::ranges::sort(suitable, {}, &Charge::createdAt);
@@ -39,11 +37,9 @@ std::vector<Charge> suggestWebhookCharges(Session& session) {
 
 std::optional<Order> suggestCheckoutOrder(Session& session) {
     const std::vector<Order> open = newestOpenOrders(session);
-    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-    gatherer.add(open);
-    const Ties ties = tie(gatherer.gather(), traitsOf(session));
+    const Case loaded = loadCase(session, OrdersFrom::Shop, {.orders = open}, Reach::Tied);
     const std::vector<Order> unpaid = filtered(open, [&](const Order& order) {
-        const Sale* sale = ties.saleOf(order.id);
+        const Sale* sale = loaded.ties.saleOf(order.id);
         return sale == nullptr || sale->paid().empty();
     });
     CheckoutStore checkouts(session.workspace());

@@ -19,12 +19,20 @@ bool Charge::isInFlight() const {
     return !tookMoney() && status != u"failed" && status != u"abandoned";
 }
 
+bool Charge::hasOpenDispute() const {
+    return std::ranges::any_of(disputes, &Dispute::isOpen);
+}
+
+bool Charge::hasLostDispute() const {
+    return std::ranges::any_of(disputes, &Dispute::isLost);
+}
+
 Money Charge::returned() const {
     Money total{0, amount.currency};
     if (!tookMoney()) {
         return total;
     }
-    if (status == u"reversed" && refunds.empty()) {
+    if (status == u"reversed" && refunds.empty() && !hasLostDispute()) {
         return amount;
     }
     for (const Refund& refund : refunds) {
@@ -46,8 +54,11 @@ Money Charge::held() const {
 }
 
 Money Charge::credited() const {
-    const std::int64_t asked = requestedMinor.value_or(0) > 0 ? *requestedMinor : amount.minor;
-    return {tookMoney() ? std::min(asked, amount.minor) : 0, amount.currency};
+    // A POS sale can carry a requested amount that has nothing to do with what was paid.
+    const bool isFeeAdded =
+        requestedMinor > 0 && feesMinor > 0 && amount.minor - *feesMinor == *requestedMinor;
+    const std::int64_t paid = isFeeAdded ? *requestedMinor : amount.minor;
+    return {tookMoney() ? paid : 0, amount.currency};
 }
 
 Money Charge::stillCredited() const {
@@ -60,6 +71,9 @@ QString Charge::statusLabel() const {
     }
     if (returned().minor == 0) {
         return hasUnlistedReversal() ? "Reversal pending" : "Paid";
+    }
+    if (hasLostDispute()) {
+        return holdsMoney() ? "Partly charged back" : "Charged back";
     }
     if (holdsMoney()) {
         return "Partly refunded";

@@ -78,7 +78,11 @@ struct Charge {
     /// Paystack has not said yet whether it will take money.
     bool isInFlight() const;
     /// Money is going back, and no refund on record says how much.
-    bool hasUnlistedReversal() const { return status == u"reversal-pending" && refunds.empty(); }
+    bool hasUnlistedReversal() const {
+        return status == u"reversal-pending" && refunds.empty() && !hasLostDispute();
+    }
+    bool hasOpenDispute() const;
+    bool hasLostDispute() const;
     /// When it was paid, or else initialised.
     Moment happenedAt() const { return paidAt.value_or(createdAt); }
 
@@ -86,13 +90,14 @@ struct Charge {
     Money returned() const;
     /// What it took, less what went back.
     Money held() const;
-    /// What it paid toward an order before refunds: a fee that the customer bore does not count.
+    /// What it paid before refunds, without a fee that Paystack added for the customer to bear. A fee that
+    /// the shop added shows only beside its order: see `Sale::credited`.
     Money credited() const;
     /// What it still pays toward an order.
     Money stillCredited() const;
     bool holdsMoney() const { return stillCredited().minor > 0; }
 
-    /// "Paid", "Abandoned", "Refunded", "Partly refunded", ...
+    /// "Paid", "Abandoned", "Refunded", "Partly refunded", "Charged back", ...
     QString statusLabel() const;
     /// "Visa •••• 4081", "Bank transfer".
     QString paymentMethod() const;

@@ -1,6 +1,8 @@
 #include "models/domain/decide_verdict.h"
 
 #include "models/core/collections.h"
+#include "models/domain/cover.h"
+#include "models/domain/customer_letter.h"
 #include "models/domain/rule_parts.h"
 
 namespace chargeonce {
@@ -9,6 +11,7 @@ namespace {
 using Charges = std::vector<const Charge*>;
 /// Within this, a customer reading a bank statement may take two lines for one purchase.
 constexpr Duration confusable = std::chrono::days(7);
+constexpr qsizetype mostInHeadline = 3;
 
 class Decider {
 public:
@@ -19,6 +22,13 @@ public:
     }
 
     Verdict decide() const {
+        Verdict verdict = answer();
+        addOpenMatters(verdict);
+        return verdict;
+    }
+
+private:
+    Verdict answer() const {
         if (const auto duplicate = duplicateToReport()) {
             return chargedTwice(*duplicate);
         }
@@ -33,18 +43,19 @@ public:
                     "for the reference on their receipt, or the card's last four digits and the amount.",
                     {}};
         }
+        if (const auto possible = possibleDuplicate()) {
+            return *possible;
+        }
         const Charge* payment = paymentInQuestion();
         if (const QString doubt = reasonToDoubt(payment); !doubt.isEmpty()) {
             return cannotTell(doubt);
         }
-        Verdict verdict = payment == nullptr ? notCharged() : explain(*payment);
-        for (const Finding& debt : debts()) {
-            verdict.headline += fill(" %1 is still owed for %2.", owed(debt), ordersText(debt.orderIds));
+        if (const auto settled = settledDuplicate()) {
+            return *settled;
         }
-        return verdict;
+        return payment == nullptr ? notCharged() : explain(*payment);
     }
 
-private:
     const Sale* saleOf(const Charge& charge) const { return m_basis.ties.saleOf(charge.reference); }
 
     const Sale* askedSale() const {
@@ -54,9 +65,10 @@ private:
 
     QString purchaseOf(const Charge& charge) const {
         const Sale* sale = saleOf(charge);
-        return sale != nullptr  ? ordersText(pluck(sale->orders, &Order::id))
-               : charge.hasPlan ? "a subscription"
-                                : "this purchase";
+        if (sale != nullptr) {
+            return ordersText(sale->orders);
+        }
+        return m_basis.ties.isRenewal(charge) ? "a subscription" : "this purchase";
     }
 
     QString describe(const Charge& charge) const {
@@ -78,38 +90,100 @@ private:
         return filtered(m_basis.findings, [](const Finding& finding) { return finding.owedMinor > 0; });
     }
 
-    /// Whatever the verdict, a reply that rests on the whole history names all that the customer is due.
-    QString letter(QString body) const {
-        for (const Finding& debt : debts()) {
-            const bool isDisputed = std::ranges::any_of(m_charges, [&](const Charge* charge) {
-                return contains(debt.references, charge->reference) &&
-                       std::ranges::any_of(charge->disputes, &Dispute::isOpen);
-            });
-            body += fill(
-                isDisputed
-                    ? "\n\nWe owe you %1 for %2. Your bank has opened a dispute about it, so we can refund "
-                      "only what is left once that is settled."
-                    : "\n\nWe owe you %1 for %2, and will refund it to the account that you paid from. A "
-                      "refund can take up to 10 working days to show.",
-                owed(debt), ordersText(debt.orderIds));
-        }
-        for (const Finding& finding : m_basis.findings) {
-            if (finding.kind == FindingKind::PaidNotFulfilled) {
-                body += fill("\n\nYour payment for %1 reached us, but we have not completed it yet. We are "
-                             "sorry, and are putting that right.",
-                             ordersText(finding.orderIds));
-            }
-        }
-        return signedLetter(body);
+    QString letter(const QString& body) const { return fullLetter(m_basis, body); }
+
+    Charges chargesOf(const Finding& finding) const {
+        return filtered(
+            m_charges, [&](const Charge* charge) { return contains(finding.references, charge->reference); });
     }
 
-    QString signedLetter(const QString& body) const {
-        const auto named = std::ranges::find_if(
-            m_charges, [](const Charge* charge) { return !charge->customerName.isEmpty(); });
-        return fill("Hello%1,\n\n%2\n\n%3",
-                    named == m_charges.end() ? "" : ' ' + (*named)->customerName.section(' ', 0, 0), body,
-                    m_basis.shopName)
-            .trimmed();
+    bool holdsMoney(const Charge* charge) const {
+        const Sale* sale = saleOf(*charge);
+        return sale != nullptr ? sale->stillCredited(*charge).minor > 0 : charge->holdsMoney();
+    }
+
+    /// A question about the customer is about all of their findings.
+    bool isInQuestion(const Finding& finding) const {
+        return (m_basis.askedOrder.isEmpty() && m_basis.askedCharge.isEmpty()) ||
+               contains(finding.orderIds, m_basis.askedOrder) ||
+               contains(finding.references, m_basis.askedCharge) ||
+               std::ranges::any_of(chargesOf(finding), [&](const Charge* charge) {
+                   return askedSale() != nullptr && saleOf(*charge) == askedSale();
+               });
+    }
+
+    /// What else is wrong, which must not hide behind a heading that says all is well.
+    void addOpenMatters(Verdict& verdict) const {
+        QStringList sentences;
+        for (const Finding& debt :
+             verdict.kind == VerdictKind::ChargedTwice ? std::vector<Finding>() : debts()) {
+            sentences.append(fill("We owe the customer %1 for %2.", owed(debt), ordersText(debt.orderIds)));
+        }
+        for (const Sale& sale : m_basis.ties.sales) {
+            const auto open = sale.ordersIn(OrderState::Open);
+            if (!open.empty() && !sale.holding().empty()) {
+                sentences.append(fill(coverOf(sale).isCovered()
+                                          ? "The payment for %1 is in, and it is not fulfilled."
+                                          : "The payment for %1 falls short.",
+                                      ordersText(open)));
+            }
+        }
+        for (const Charge* charge : filtered(m_charges, std::mem_fn(&Charge::hasOpenDispute))) {
+            sentences.append(fill("The customer is disputing %1.", charge->reference));
+        }
+        verdict.hasOpenMatter = !sentences.isEmpty() || !m_basis.findings.empty() ||
+                                std::ranges::any_of(m_charges, [](const Charge* charge) {
+                                    return std::ranges::any_of(charge->refunds, &Refund::needsMerchant);
+                                });
+        if (verdict.kind != VerdictKind::ChargedTwice && verdict.kind != VerdictKind::CannotTell) {
+            verdict.headline = (QStringList{verdict.headline} + sentences.mid(0, mostInHeadline)).join(' ');
+        }
+    }
+
+    std::optional<Verdict> possibleDuplicate() const {
+        for (const Finding& finding : m_basis.findings) {
+            if (finding.kind == FindingKind::PossibleDuplicate && isInQuestion(finding)) {
+                Verdict verdict = cannotTell(finding.advice.cause + ' ' + finding.advice.nextStep);
+                if (finding.severity == Severity::Low) {
+                    verdict.headline = fill("Paid %1, and may have meant to pay once.",
+                                            timesText(finding.references.size()));
+                    verdict.reply = letter(
+                        fill("We received these payments close together, each with its own order:\n\n%1"
+                             "\n\nIf you did not mean to make all of them, tell us which orders you "
+                             "want, and we will put the rest right.",
+                             listed(chargesOf(finding))));
+                } else {
+                    verdict.headline = finding.advice.verdict;
+                }
+                return verdict;
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// The latest duplicate that has gone back. One that is stuck comes first.
+    std::optional<Verdict> settledDuplicate() const {
+        std::vector<std::pair<const Charge*, const Charge*>> settled;
+        for (const Finding& finding : m_basis.firstFindings) {
+            if ((finding.kind != FindingKind::DuplicateCharge &&
+                 finding.kind != FindingKind::PossibleDuplicate) ||
+                !isInQuestion(finding)) {
+                continue;
+            }
+            Charges charges = chargesOf(finding);
+            std::ranges::stable_sort(charges, {}, [&](const Charge* charge) {
+                return std::pair(holdsMoney(charge), charge->returned().minor == 0);
+            });
+            if (charges.front()->returned().minor > 0) {
+                settled.emplace_back(charges.back(), charges.front());
+            }
+        }
+        const auto latest = std::ranges::max_element(settled, {}, [](const auto& pair) {
+            return std::pair(std::ranges::any_of(pair.second->refunds, &Refund::needsMerchant),
+                             pair.second->happenedAt());
+        });
+        return latest == settled.end() ? std::nullopt
+                                       : std::optional(duplicateReturned(*latest->first, *latest->second));
     }
 
     std::optional<Finding> duplicateToReport() const {
@@ -146,11 +220,17 @@ private:
         const Charges holding = filtered(m_charges, std::mem_fn(&Charge::holdsMoney));
         for (const Charge* stray : filtered(m_basis.ties.untied, std::mem_fn(&Charge::holdsMoney))) {
             const bool hasTwin = std::ranges::any_of(holding, [&](const Charge* other) {
-                return other != stray && other->amount == stray->amount &&
-                       (!stray->hasPlan || abs(other->createdAt - stray->createdAt) <= duplicateWindow);
+                return other != stray && other->amount == stray->amount && !m_basis.ties.isRenewal(*other);
             });
-            const bool fitsOrder = contains(m_basis.evidence.orders, stray->credited(), &Order::total);
-            if (hasTwin || (!stray->hasPlan && (fitsOrder || stray == payment || payment == nullptr))) {
+            const bool fitsOrder = std::ranges::any_of(m_basis.ties.sales, [&](const Sale& sale) {
+                return isSameAmount(sale.credited(*stray), costOf(sale.orders).value_or(Money()));
+            });
+            // One that was kept when its twin went back is the purchase itself.
+            const bool isKeptTwin = std::ranges::any_of(m_basis.firstFindings, [&](const Finding& finding) {
+                return finding.kind == FindingKind::PossibleDuplicate &&
+                       contains(finding.references, stray->reference);
+            });
+            if (hasTwin || (!isKeptTwin && (fitsOrder || stray == payment || payment == nullptr))) {
                 return fill("A payment of %1 is tied to no order%2. Ask the customer what it was for.",
                             describe(*stray), hasTwin ? ", and another payment has the same amount" : "");
             }
@@ -175,9 +255,7 @@ private:
     }
 
     Verdict chargedTwice(const Finding& duplicate) const {
-        const Charges charges = filtered(m_charges, [&](const Charge* charge) {
-            return contains(duplicate.references, charge->reference);
-        });
+        const Charges charges = chargesOf(duplicate);
         const QString times = timesText(charges.size());
         const QString facts = fill("%1 were made for %2.", counted(std::ssize(charges), "payment"),
                                    ordersText(duplicate.orderIds));
@@ -199,6 +277,7 @@ private:
         return {
             VerdictKind::CannotTell, "Cannot tell yet.", why,
             signedLetter(
+                m_basis,
                 "Thank you for telling us. We are checking your payments, and will write again as soon as "
                 "we know. "
                 "It would help to have the date, amount and reference of each debit on your statement.")};
@@ -215,16 +294,6 @@ private:
                             forWhat, bankAdvice))};
     }
 
-    /// Whether the charge was more than its order needed, rather than a part of the price.
-    bool wasSurplus(const Charge& returned) const {
-        const Sale* sale = saleOf(returned);
-        if (sale == nullptr) {
-            return !returned.holdsMoney();
-        }
-        const auto cost = costOf(sale->orders);
-        return cost && sumOf(sale->paid(), &Charge::credited, cost->currency) > *cost;
-    }
-
     Verdict explain(const Charge& payment) const {
         const Sale* sale = saleOf(payment);
         const Charges alike = filtered(m_charges, [&](const Charge* other) {
@@ -232,21 +301,13 @@ private:
                                          (other->amount == payment.amount &&
                                           abs(other->createdAt - payment.createdAt) < confusable));
         });
-        const auto isOwn = [&](const Charge* other) {
-            return saleOf(*other) == sale || saleOf(*other) == nullptr;
-        };
-        for (const Charge* other : alike) {
-            if (isOwn(other) && other->returned().minor > 0 && payment.holdsMoney() && wasSurplus(*other)) {
-                return duplicateRefunded(payment, *other);
-            }
-        }
-        Charges separate = filtered(
-            alike, [&](const Charge* other) { return other->holdsMoney() && saleOf(*other) != sale; });
+        Charges separate = filtered(alike, [&](const Charge* other) {
+            return holdsMoney(other) && (sale == nullptr || saleOf(*other) != sale);
+        });
         const Charges failed = filtered(alike, [](const Charge* other) { return !other->tookMoney(); });
         if (separate.empty() && failed.empty() && askedSale() == nullptr && m_basis.askedCharge.isEmpty()) {
             separate = filtered(m_charges, [&](const Charge* other) {
-                return other != &payment && other->holdsMoney() &&
-                       (sale == nullptr || saleOf(*other) != sale);
+                return other != &payment && holdsMoney(other) && (sale == nullptr || saleOf(*other) != sale);
             });
         }
         if (!separate.empty()) {
@@ -256,28 +317,39 @@ private:
         return chargedOnce(payment, failed);
     }
 
-    Verdict duplicateRefunded(const Charge& kept, const Charge& returned) const {
+    Verdict duplicateReturned(const Charge& kept, const Charge& returned) const {
         const QString apology = fill("You were charged twice for %1, and we are sorry.", purchaseOf(kept));
-        if (contains(returned.refunds, "needs-attention", &Refund::status)) {
-            return {VerdictKind::ChargedTwice,
-                    fill("Charged twice, and the refund of %1 is stuck.", returned.returned()),
-                    fill("Paystack needs the customer's bank details to finish the refund of %1. Give "
-                         "them to Paystack; do not start another refund.",
-                         returned.reference),
-                    letter(fill("%1 We have started a refund of %2, and need your bank's name and your "
-                                "account number to finish it.",
-                                apology, returned.returned()))};
+        const Money amount = returned.returned();
+        if (std::ranges::any_of(returned.refunds, &Refund::needsMerchant)) {
+            const bool needsDetails = contains(returned.refunds, "needs-attention", &Refund::status);
+            return {
+                VerdictKind::ChargedTwice, fill("Charged twice, and the refund of %1 is stuck.", amount),
+                fill(needsDetails
+                         ? "Paystack needs the customer's bank details to finish the refund of %1. Give "
+                           "them to Paystack; do not start another refund."
+                         : "The refund of %1 did not go through. Retry it at Paystack; do not start another.",
+                     returned.reference),
+                letter(fill(needsDetails
+                                ? "%1 We have started a refund of %2, and need your bank's name and your "
+                                  "account number to finish it."
+                                : "%1 Our refund of %2 did not go through, and we are sending it again.",
+                            apology, amount))};
+        }
+        const QString explanation = fill("Do not refund the extra payment, %1, again. It shows as: %2.",
+                                         returned.reference, returned.statusLabel().toLower());
+        if (returned.hasLostDispute()) {
+            return {VerdictKind::DuplicateRefunded, fill("Charged twice, and %1 was charged back.", amount),
+                    explanation,
+                    letter(fill("%1 Your bank has taken back %2 of the payment of %3.", apology, amount,
+                                describe(returned)))};
         }
         const bool isUnderWay = std::ranges::any_of(returned.refunds, &Refund::isUnfinished);
         return {VerdictKind::DuplicateRefunded,
-                fill("Charged twice, and %1 %2 refunded.", returned.returned(),
-                     isUnderWay ? "is being" : "has been"),
-                fill("Do not refund the extra payment, %1, again. It shows as: %2.", returned.reference,
-                     returned.statusLabel().toLower()),
+                fill("Charged twice, and %1 %2 refunded.", amount, isUnderWay ? "is being" : "has been"),
+                explanation,
                 letter(fill(
                     "%1 We have %2 %3 of the payment of %4. A refund can take up to 10 working days to show.",
-                    apology, isUnderWay ? "started a refund of" : "refunded", returned.returned(),
-                    describe(returned)))};
+                    apology, isUnderWay ? "started a refund of" : "refunded", amount, describe(returned)))};
     }
 
     Verdict separatePurchases(Charges charges) const {
@@ -293,15 +365,21 @@ private:
                             listed(charges)))};
     }
 
+    static QString returnedText(const Charge& payment) {
+        if (payment.returned().minor == 0) {
+            return {};
+        }
+        const bool isUnderWay = std::ranges::any_of(payment.refunds, &Refund::isUnfinished);
+        const char* refunded = isUnderWay ? "is being refunded" : "has been refunded";
+        return fill(" %1 of it %2.", payment.returned(),
+                    payment.hasLostDispute() ? "was charged back" : refunded);
+    }
+
     Verdict chargedOnce(const Charge& payment, const Charges& failed) const {
         const Sale* sale = saleOf(payment);
         const Charges parts =
             sale != nullptr && sale->holding().size() > 1 ? sale->holding() : Charges{&payment};
-        const QString refunded =
-            payment.returned().minor > 0
-                ? fill(" %1 of it %2 refunded.", payment.returned(),
-                       std::ranges::any_of(payment.refunds, &Refund::isUnfinished) ? "is being" : "has been")
-                : "";
+        const QString refunded = returnedText(payment);
         const QString found =
             parts.size() > 1
                 ? fill(

@@ -10,6 +10,8 @@ struct VerdictBasis {
     const Evidence& evidence; ///< One customer's.
     const Ties& ties;
     const std::vector<Finding>& findings;
+    /// What the rules found before any money went back: see `asFirstPaid`.
+    const std::vector<Finding>& firstFindings;
     /// The order or charge that was asked about; both are empty when the question is about the customer.
     OrderId askedOrder;
     Reference askedCharge;

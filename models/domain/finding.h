@@ -35,7 +35,7 @@ constexpr auto namesOf(FindingKind /*tag*/) {
         {PaidNotFulfilled, "paid_not_fulfilled", "Paid, not fulfilled"},
         {PaidButCancelled, "paid_but_cancelled", "Paid, but cancelled"},
         {FulfilledNotPaid, "fulfilled_not_paid", "Fulfilled, not paid"},
-        {RefundedButFulfilled, "refunded_but_fulfilled", "Refunded, but fulfilled"},
+        {RefundedButFulfilled, "refunded_but_fulfilled", "Paid back, but fulfilled"},
         {PaymentReused, "payment_reused", "Payment reused"},
         {AmountMismatch, "amount_mismatch", "Wrong amount"},
         {DuplicateRefund, "duplicate_refund", "Refunded twice"},
@@ -113,5 +113,11 @@ struct Finding {
 
     friend bool operator==(const Finding&, const Finding&) = default;
 };
+
+/// Its charge may be one that no order needs, though nothing proves it.
+inline bool mayBeStray(const Finding& finding) {
+    return finding.kind == FindingKind::OrphanPayment ||
+           (finding.kind == FindingKind::PossibleDuplicate && finding.severity != Severity::Low);
+}
 
 } // namespace chargeonce

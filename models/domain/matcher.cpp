@@ -32,7 +32,6 @@ std::vector<OrderId> Matcher::namedOrders(const Charge& charge) const {
             ids.push_back(id);
         }
     };
-    add(charge.tiedByHand);
     add(charge.metadataOrderId);
     for (const QRegularExpression& pattern : m_patterns) {
         add(OrderId(pattern.match(charge.reference.text()).captured(1)));
@@ -40,12 +39,16 @@ std::vector<OrderId> Matcher::namedOrders(const Charge& charge) const {
     return ids;
 }
 
+bool looksLikeOrderId(const OrderId& name) {
+    return std::ranges::any_of(name.text(), [](QChar letter) { return letter >= u'1' && letter <= u'9'; });
+}
+
 bool Matcher::identifiesCustomer(const Email& email) const {
-    return !email.isEmpty() && !contains(m_placeholders, email);
+    return !email.isEmpty() && !email.text().endsWith(u"@paystack.com") && !contains(m_placeholders, email);
 }
 
 bool Matcher::belongsToAnotherShop(const Reference& reference) const {
-    return std::ranges::any_of(m_ignored, [&](const QRegularExpression& wildcard) {
+    return !reference.isEmpty() && std::ranges::any_of(m_ignored, [&](const QRegularExpression& wildcard) {
         return wildcard.match(reference.text()).hasMatch();
     });
 }

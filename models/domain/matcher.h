@@ -14,7 +14,7 @@ public:
 
     /// The orders that the charge's metadata and reference name, best claim first.
     std::vector<OrderId> namedOrders(const Charge& charge) const;
-    /// False for an empty or a placeholder address.
+    /// False for an empty address, a placeholder, or one of Paystack's own.
     bool identifiesCustomer(const Email& email) const;
     bool belongsToAnotherShop(const Reference& reference) const;
 
@@ -27,5 +27,9 @@ private:
     std::vector<Email> m_placeholders;
     QString m_signature;
 };
+
+/// A pattern reads "PAY" out of PAY_1700000000, and metadata can say "undefined" or 0. Where no order has
+/// such a name, it does not show that two charges are for one order.
+bool looksLikeOrderId(const OrderId& name);
 
 } // namespace chargeonce

@@ -1,9 +1,9 @@
 #include "models/domain/refund_ruling.h"
 
 #include "models/core/collections.h"
+#include "models/domain/cover.h"
 #include "models/domain/doubtful_reversal.h"
 #include "models/domain/rule_parts.h"
-#include "models/domain/spare_charges.h"
 
 namespace chargeonce {
 namespace {
@@ -29,131 +29,101 @@ std::optional<RefundRuling> refusalIfInDoubt(const Charges& charges) {
                                        doubted->reference)};
 }
 
-/// What its orders cost, less what is held for them. Empty if all are cancelled, or the cost is unknown.
-std::optional<Money> lackOf(const Sale& sale) {
-    const auto cost = costOf(sale.notCancelled());
-    return cost ? std::optional(*cost - sumOf(sale.holding(), &Charge::stillCredited, cost->currency))
-                : std::nullopt;
-}
-
 /// A charge can name an order without being tied to it: someone else paid, or another order has its
 /// reference. It stays while that order lacks money, beyond what the `earlier` strays that name it hold.
 std::optional<RefundRuling> refusalIfNamedOrderLacks(const Charge& charge, const Charges& earlier,
-                                                     const Ties& ties, const ShopTraits& shop) {
-    const Sale* own = ties.saleOf(charge.reference);
-    for (const OrderId& id :
-         charge.tiedByHand.isEmpty() ? shop.matcher.namedOrders(charge) : std::vector{charge.tiedByHand}) {
-        const Sale* sale = ties.saleOf(id);
-        if (sale == nullptr || sale == own) {
-            continue;
-        }
-        const Order& order = **std::ranges::find(sale->orders, id, &Order::id);
+                                                     const Ties& ties) {
+    const bool isTied = ties.saleOf(charge.reference) != nullptr;
+    for (const auto& [sale, order] : ties.otherSalesNamedBy(charge)) {
         // A number in a reference that another customer's order holds is as likely chance.
-        if (order.state == OrderState::Cancelled ||
-            (own != nullptr && id != charge.metadataOrderId && !isSameCustomer(order, charge, shop))) {
+        if (order->state == OrderState::Cancelled ||
+            (isTied && order->id != charge.metadataOrderId &&
+             ties.customerOf(*sale).contradicts(ties.payers().of(charge)))) {
             continue;
         }
-        const Charges naming = filtered(
-            earlier, [&](const Charge* each) { return contains(shop.matcher.namedOrders(*each), id); });
-        if (const auto lack = lackOf(*sale);
-            !lack || *lack > sumOf(naming, &Charge::stillCredited, lack->currency)) {
+        const Charges naming = filtered(earlier, [&, named = sale](const Charge* each) {
+            return contains(ties.otherSalesNamedBy(*each), named,
+                            [](const auto& other) { return other.first; }) &&
+                   !ties.payers().of(*each).contradicts(ties.payers().of(charge));
+        });
+        // A payment that is only weakly tied to the order may be a stranger's, and this one the real one.
+        const Cover cover = coverOf(*sale);
+        const bool isSure = std::ranges::none_of(
+            cover.kept, [named = sale](const Charge* kept) { return named->isWeak(*kept); });
+        if (!cover.cost || !isSure ||
+            cover.shortfall > sumOf(naming, &Charge::stillCredited, cover.cost->currency)) {
             return RefundRuling{
                 Kept, fill(R"(%1 was made for order %2, which is "%3" and is not paid for without it.)",
-                           charge.reference, id, order.status)};
+                           charge.reference, order->id, order->status)};
         }
     }
     return std::nullopt;
 }
 
-RefundRuling refusalOfNeeded(const Charge& charge, const Sale& sale, const Charges& spare) {
-    const QString orders = ordersText(pluck(sale.notCancelled(), &Order::id));
-    if (!costOf(sale.notCancelled())) {
+RefundRuling refusalOfNeeded(const Charge& charge, const Sale& sale, const Cover& cover) {
+    const QString orders = ordersText(sale.notCancelled());
+    if (!cover.cost) {
         return {NotSurplus,
                 fill("The total of %1 cannot be read, so nothing shows that this charge is extra.", orders)};
     }
-    const QString instead = spare.empty() ? "" : fill(" The surplus is %1.", spare.front()->reference);
-    if (&charge == sale.holding().front()) {
+    const QString instead =
+        cover.surplus.empty() ? "" : fill(" The surplus is %1.", cover.surplus.front()->reference);
+    if (&charge == cover.kept.front()) {
         return {Kept, fill("%1 pays for %2.%3", charge.reference, orders, instead)};
     }
     return {NotSurplus, fill("%1 is needed to cover %2.%3", charge.reference, orders, instead)};
 }
 
-RefundRuling ruleOnTied(const Charge& charge, const Sale& sale, const Ties& ties, const ShopTraits& shop) {
-    const Charges spare = spareCharges(sale);
-    if (!contains(spare, &charge)) {
-        return refusalOfNeeded(charge, sale, spare);
+/// Doubt about the charge itself is no bar: Paystack turns down a refund of money that has gone.
+std::optional<RefundRuling> refusalIfKeptMayBeGone(const Charges& kept) {
+    for (const Charge* other : kept) {
+        if (hasDoubtfulReversal(*other)) {
+            return RefundRuling{Reversing, doubtfulReversalText(*other)};
+        }
+        if (other->isBeingRefunded) {
+            return RefundRuling{Reversing, fill("Someone has begun to refund %1, so this one may be needed.",
+                                                other->reference)};
+        }
     }
-    if (const auto refusal = refusalIfNamedOrderLacks(charge, {}, ties, shop)) {
-        return *refusal;
-    }
-    if (const auto refusal = refusalIfInDoubt(sale.charges)) {
-        return *refusal;
-    }
-    const auto cancelled = sale.ordersIn(OrderState::Cancelled);
-    const Charges others = filtered(sale.holding(), [&](const Charge* other) { return other != &charge; });
-    const auto cost = costOf(sale.orders);
-    const bool isSurplus = &charge != sale.holding().front() && cost &&
-                           sumOf(others, &Charge::stillCredited, cost->currency) >= *cost;
-    RefundRuling ruling{
-        .outcome = Refunded,
-        .ground = isSurplus ? RefundGround::Surplus : RefundGround::CancelledOrder,
-        // Each is what its alert says is owed.
-        .amount = sale.notCancelled().empty() ? charge.held() : charge.stillCredited(),
-        .kept = pluck(filtered(others, [&](const Charge* other) { return !contains(spare, other); }),
-                      &Charge::reference)};
-    ruling.explanation = isSurplus
-                             ? fill("%1 is extra: %2 is covered without it.", charge.reference,
-                                    ordersText(pluck(sale.orders, &Order::id)))
-                             : fill("%1 paid for %2, which is marked \"%3\".", charge.reference,
-                                    ordersText(pluck(cancelled, &Order::id)), cancelled.front()->status);
-    if (!isSurplus) {
-        ruling.warnings.append("Check that the customer was not paid back another way, and did not get the "
-                               "goods.");
-    }
-    return ruling;
+    return std::nullopt;
 }
 
 /// The charge and its possible duplicates, earliest paid first. Those that have gone back still count:
 /// otherwise refunding one of a pair would make an orphan of the other, and both could go.
 Charges groupOf(const Charge& charge, const Evidence& evidence, const RuleContext& context) {
-    Evidence asPaid = evidence;
-    for (Charge& each : asPaid.charges) {
-        each.status = each.tookMoney() ? "success" : each.status;
-        each.refunds.clear();
-        each.disputes.clear();
-    }
     std::vector<Reference> references{charge.reference};
-    for (const Finding& finding : assess(asPaid, context).findings) {
+    for (const Finding& finding : assess(asFirstPaid(evidence), context).findings) {
         if (finding.kind == FindingKind::PossibleDuplicate &&
             contains(finding.references, charge.reference)) {
             references = finding.references;
         }
     }
+    const std::unordered_set members(references.begin(), references.end());
     return distinct(filtered(pointersTo(evidence.charges),
-                             [&](const Charge* each) { return contains(references, each->reference); }),
+                             [&](const Charge* each) { return members.contains(each->reference); }),
                     [](const Charge* each) { return std::pair(each->happenedAt(), each->id); });
 }
 
 /// The sales that lack money which this untied charge may be meant for: those that one of its twins paid
 /// toward, and those of the same customer and day that its amount fits.
-std::vector<const Sale*> salesShortOf(const Charge& charge, const Charges& group, const Ties& ties,
-                                      const ShopTraits& shop) {
-    const Currency currency = charge.amount.currency;
-    const Money together =
-        sumOf(filtered(group, [&](const Charge* each) { return contains(ties.untied, each); }),
-              &Charge::stillCredited, currency);
+std::vector<const Sale*> salesShortOf(const Charge& charge, const Charges& strays, const Charges& group,
+                                      const Ties& ties) {
+    const Money together = sumOf(strays, &Charge::stillCredited, charge.amount.currency);
+    const auto twinsSales =
+        distinct(pluck(group, [&](const Charge* twin) { return ties.saleOf(twin->reference); }));
     std::vector<const Sale*> sales;
     for (const Sale& sale : ties.sales) {
-        const auto lack = lackOf(sale);
-        if (!lack || lack->currency != currency || lack->minor <= 0) {
+        const Cover cover = coverOf(sale);
+        if (cover.shortfall.currency != charge.amount.currency || cover.shortfall.minor <= 0) {
             continue;
         }
-        const Order& order = *sale.orders.front();
-        const bool fits = *lack == charge.credited() || *lack == together ||
-                          costOf(sale.notCancelled()) == charge.credited();
-        if (std::ranges::any_of(group, [&](const Charge* twin) { return contains(sale.charges, twin); }) ||
-            (fits && isSameCustomer(order, charge, shop) &&
-             abs(order.createdAt.value_or(charge.createdAt) - charge.createdAt) <= samePurchaseWindow)) {
+        const Money paid = sale.credited(charge);
+        const bool fits = isSameAmount(cover.shortfall, paid) || isSameAmount(cover.shortfall, together) ||
+                          isSameAmount(*cover.cost, paid);
+        const Moment placedAt = sale.orders.front()->createdAt.value_or(charge.createdAt);
+        if (std::ranges::binary_search(twinsSales, &sale) ||
+            (fits && abs(placedAt - charge.createdAt) <= samePurchaseWindow &&
+             ties.customerOf(sale).matches(ties.payers().of(charge)))) {
             sales.push_back(&sale);
         }
     }
@@ -164,7 +134,9 @@ std::vector<const Sale*> salesShortOf(const Charge& charge, const Charges& group
 std::vector<const Sale*> claimsOn(const Charges& strays, const std::vector<const Sale*>& needing) {
     std::vector<const Sale*> claims;
     for (const Sale* sale : needing) {
-        for (std::int64_t lack = lackOf(*sale)->minor; lack > 0 && claims.size() < strays.size();) {
+        // One minor unit short is paid.
+        std::int64_t lack = coverOf(*sale).shortfall.minor;
+        while (lack > 1 && claims.size() < strays.size()) {
             lack -= strays[claims.size()]->stillCredited().minor;
             claims.push_back(sale);
         }
@@ -175,36 +147,35 @@ std::vector<const Sale*> claimsOn(const Charges& strays, const std::vector<const
 RefundRuling ruleOnUntied(const Charge& charge, const Ties& ties, const Evidence& evidence,
                           const RuleContext& context) {
     const Charges group = groupOf(charge, evidence, context);
-    const auto isUntied = [&](const Charge* each) { return contains(ties.untied, each); };
+    const auto isUntied = [&](const Charge* each) { return ties.saleOf(each->reference) == nullptr; };
     const Charges holding = filtered(group, std::mem_fn(&Charge::holdsMoney));
     const Charges strays = filtered(holding, isUntied);
-    const auto shortSales = salesShortOf(charge, group, ties, context.shop);
-    // An open order that nothing was paid for is as likely a basket left behind.
-    const auto needing = filtered(shortSales, [](const Sale* sale) {
-        return !sale->holding().empty() ||
-               sale->ordersIn(OrderState::Open).size() < sale->notCancelled().size();
-    });
     const bool keepsEarliest = group.size() > 1 && std::ranges::all_of(group, isUntied);
     const auto place = static_cast<std::size_t>(std::ranges::find(strays, &charge) - strays.begin());
-    const auto refusalIfNamed = [&](const Charge* stray) {
-        return refusalIfNamedOrderLacks(*stray, Charges(strays.begin(), std::ranges::find(strays, stray)),
-                                        ties, context.shop);
+
+    const auto refusalIfNamed = [&](std::size_t stray) {
+        return refusalIfNamedOrderLacks(
+            *strays[stray], Charges(strays.begin(), strays.begin() + static_cast<std::ptrdiff_t>(stray)),
+            ties);
     };
-    if (const auto refusal = refusalIfNamed(&charge)) {
+    if (const auto refusal = refusalIfNamed(place)) {
         return *refusal;
     }
-    const auto claims = claimsOn(strays, needing);
+    const auto claims = claimsOn(strays, salesShortOf(charge, strays, group, ties));
     if (place < claims.size()) {
-        return {Kept, fill("%1 is tied to no order, but the same customer's %2 is not paid for without it.",
-                           charge.reference, ordersText(pluck(claims[place]->orders, &Order::id)))};
+        return {
+            Kept,
+            fill("%1 is tied to no order, but the same customer's %2 is not paid for without it. Tie it to "
+                 "that order or, if the order is not wanted, cancel it in the shop first.",
+                 charge.reference, ordersText(claims[place]->orders))};
+    }
+    if (holding.size() == 1 && ties.isRenewal(charge)) {
+        return {NotSurplus, fill("%1 is a subscription's renewal.", charge.reference)};
     }
     if (place == 0 && keepsEarliest) {
         return {Kept, fill("%1 is the earliest paid of its group that still holds money, and is taken to be "
                            "the purchase itself.",
                            charge.reference)};
-    }
-    if (holding.size() == 1 && charge.hasPlan) {
-        return {NotSurplus, fill("%1 is a subscription's renewal.", charge.reference)};
     }
     if (context.now <= charge.happenedAt() + gracePeriod) {
         return {NotSurplus, fill("%1 was paid under %2 ago, and its order may still be on its way.",
@@ -213,30 +184,65 @@ RefundRuling ruleOnUntied(const Charge& charge, const Ties& ties, const Evidence
     if (const auto refusal = refusalIfInDoubt(group)) {
         return *refusal;
     }
-    RefundRuling ruling{.outcome = Refunded,
-                        .ground = holding.size() > 1 ? RefundGround::PossibleDuplicate : RefundGround::Orphan,
-                        .amount = charge.held()};
-    const auto keptStrays = std::max<std::ptrdiff_t>(std::ssize(claims), keepsEarliest ? 1 : 0);
-    for (const Charge* other : holding) {
-        if (!isUntied(other) || std::ranges::find(strays, other) - strays.begin() < keptStrays ||
-            refusalIfNamed(other)) {
-            ruling.kept.push_back(other->reference);
+
+    Charges kept = filtered(holding, std::not_fn(isUntied));
+    for (std::size_t stray = 0; stray < strays.size(); ++stray) {
+        if (stray < std::max<std::size_t>(claims.size(), keepsEarliest ? 1 : 0) || refusalIfNamed(stray)) {
+            kept.push_back(strays[stray]);
         }
     }
-    ruling.explanation = fill(holding.size() > 1 ? "%1 is tied to no order, and looks like a duplicate."
-                                                 : "%1 is tied to no order.",
-                              charge.reference);
-    ruling.warnings.append(
-        "Nothing proves that this payment is extra. Ask the customer what it was for first.");
-    for (const Sale* sale :
-         filtered(shortSales, [&](const Sale* each) { return !contains(needing, each); })) {
-        ruling.warnings.append(fill("It may have been meant for %1, which is unpaid and costs the same.",
-                                    ordersText(pluck(sale->orders, &Order::id))));
-    }
-    return ruling;
+    return refusalIfKeptMayBeGone(kept).value_or(RefundRuling{
+        .outcome = Refunded,
+        .explanation = fill(holding.size() > 1 ? "%1 is tied to no order, and looks like a duplicate."
+                                               : "%1 is tied to no order.",
+                            charge.reference),
+        .ground = holding.size() > 1 ? RefundGround::PossibleDuplicate : RefundGround::Orphan,
+        .amount = charge.held(),
+        .kept = pluck(kept, &Charge::reference),
+        .warnings = {"Nothing proves that this payment is extra. Ask the customer what it was for first."}});
 }
 
 } // namespace
+
+RefundRuling ruleOnTiedCharge(const Charge& charge, const Sale& sale, const Ties& ties) {
+    const Cover cover = coverOf(sale);
+    if (!contains(cover.surplus, &charge)) {
+        return refusalOfNeeded(charge, sale, cover);
+    }
+    for (const auto& refusal : {refusalIfNamedOrderLacks(charge, {}, ties), refusalIfInDoubt(sale.charges),
+                                refusalIfKeptMayBeGone(cover.kept)}) {
+        if (refusal) {
+            return *refusal;
+        }
+    }
+    // Each amount is what its alert says is owed.
+    RefundRuling ruling{.outcome = Refunded,
+                        .amount = sale.notCancelled().empty() ? charge.held() : sale.stillCredited(charge),
+                        .kept = pluck(cover.kept, &Charge::reference)};
+    const Cover whole = coverOf(sale, sale.orders);
+    const auto cancelled = sale.ordersIn(OrderState::Cancelled);
+    if (contains(whole.surplus, &charge)) {
+        ruling.ground = RefundGround::Surplus;
+        ruling.explanation =
+            fill("%1 is extra: %2 is covered without it.", charge.reference, ordersText(sale.orders));
+    } else {
+        ruling.ground = RefundGround::CancelledOrder;
+        ruling.explanation = fill("%1 paid for %2, which is marked \"%3\".", charge.reference,
+                                  ordersText(cancelled), cancelled.front()->status);
+        ruling.warnings.append(
+            "Check that the customer was not paid back another way, and did not get the goods.");
+    }
+    if (sale.isWeak(charge) ||
+        std::ranges::any_of(whole.kept, [&](const Charge* kept) { return sale.isWeak(*kept); })) {
+        ruling.ground =
+            ruling.ground == RefundGround::Surplus ? RefundGround::PossibleDuplicate : ruling.ground;
+        ruling.warnings.append(
+            fill("Nothing shows whose %1 is, so a payment that names it may be for something else. "
+                 "Ask the customer first.",
+                 ordersText(sale.orders)));
+    }
+    return ruling;
+}
 
 RefundRuling ruleOnRefund(const Reference& reference, const Evidence& evidence, const RuleContext& context) {
     const auto charge = std::ranges::find(evidence.charges, reference, &Charge::reference);
@@ -246,24 +252,23 @@ RefundRuling ruleOnRefund(const Reference& reference, const Evidence& evidence, 
     if (!charge->tookMoney()) {
         return {NotPaid, fill("%1 took no money: Paystack has it as \"%2\".", reference, charge->status)};
     }
-    if (!charge->holdsMoney()) {
+    const Ties ties(evidence, context.shop);
+    const Sale* sale = ties.saleOf(reference);
+    if ((sale != nullptr ? sale->stillCredited(*charge) : charge->stillCredited()).minor == 0) {
         return {AlreadyRefunded, fill("Nothing is left to return. %1 shows as: %2.", reference,
                                       charge->statusLabel().toLower())};
     }
-    const Ties ties = tie(evidence, context.shop);
-    const Sale* sale = ties.saleOf(reference);
-    if (sale == nullptr && !contains(ties.untied, &*charge)) {
+    if (sale != nullptr) {
+        return ruleOnTiedCharge(*charge, *sale, ties);
+    }
+    if (context.shop.matcher.belongsToAnotherShop(reference)) {
         return {NotSurplus, fill("By the profile, %1 is another shop's charge.", reference)};
     }
-    RefundRuling ruling = sale != nullptr ? ruleOnTied(*charge, *sale, ties, context.shop)
-                                          : ruleOnUntied(*charge, ties, evidence, context);
-    // Doubt about the charge itself is no bar: Paystack turns down a refund of money that has gone.
-    for (const Charge& other : evidence.charges) {
-        if (contains(ruling.kept, other.reference) && hasDoubtfulReversal(other)) {
-            return {Reversing, doubtfulReversalText(other)};
-        }
+    if (contains(ties.otherSales, &*charge)) {
+        return {NotSurplus,
+                fill("%1 is a sale at a POS or a virtual terminal, which needs no order.", reference)};
     }
-    return ruling;
+    return ruleOnUntied(*charge, ties, evidence, context);
 }
 
 QString nextRefundReference(const Charge& charge) {

@@ -12,6 +12,7 @@ enum class RefundOutcome {
     NotSurplus,
     Disputed,
     Reversing,
+    Dismissed,
     Failed
 };
 constexpr auto namesOf(RefundOutcome /*tag*/) {
@@ -23,6 +24,7 @@ constexpr auto namesOf(RefundOutcome /*tag*/) {
                                                    {NotSurplus, "not_surplus", "Refused: not a surplus"},
                                                    {Disputed, "disputed", "Refused: open dispute"},
                                                    {Reversing, "reversing", "Refused: reversal under way"},
+                                                   {Dismissed, "dismissed", "Refused: alert dismissed"},
                                                    {Failed, "refund_failed", "Refund failed"}});
 }
 constexpr bool isDone(RefundOutcome outcome) {
@@ -51,6 +53,9 @@ struct RefundRuling {
 
 /// Pure: whether the charge may go back, and how much of it.
 RefundRuling ruleOnRefund(const Reference& reference, const Evidence& evidence, const RuleContext& context);
+
+/// The same for a charge of the sale that holds money.
+RefundRuling ruleOnTiedCharge(const Charge& charge, const Sale& sale, const Ties& ties);
 
 /// The same for everyone who tries, until a try fails. So a second refund collides at Paystack.
 QString nextRefundReference(const Charge& charge);

@@ -12,6 +12,8 @@ enum class RepairOutcome {
     AmountMismatch,
     PaymentReused,
     NotOpen,
+    WeakTie,   ///< Only a person who types the reference may go ahead.
+    Refunding, ///< Someone has begun to refund a charge that the order needs.
     Busy,
     NoEffect, ///< A replay was sent, and the order stayed open.
 };
@@ -25,6 +27,8 @@ constexpr auto namesOf(RepairOutcome /*tag*/) {
          {AmountMismatch, "amount_mismatch", "Refused: wrong amount"},
          {PaymentReused, "payment_reused", "Refused: payment reused"},
          {NotOpen, "not_open", "Refused: order not open"},
+         {WeakTie, "weak_tie", "Refused: may not be this order's payment"},
+         {Refunding, "refund_under_way", "Refused: refund under way"},
          {Busy, "busy", "Order locked elsewhere"},
          {NoEffect, "no_effect", "No effect"}});
 }
@@ -41,6 +45,9 @@ struct RepairReport {
     QStringList warnings; ///< What the person must know first, or do next.
     std::optional<Charge> charge;
     std::vector<Order> orders; ///< In a result, as they were read back afterwards.
+    bool needsTypedReference = false;
+
+    bool isItsReference(const QString& typed) const { return typed.trimmed() == reference.text(); }
 };
 
 } // namespace chargeonce

@@ -22,9 +22,9 @@ struct Judging {
 void judgeSale(const Sale& sale, const Judging& judging);
 /// The rules that look across orders: possible duplicates, then orphans.
 void judgeStrayCharges(const Judging& judging);
+/// The rule that looks at each charge's refunds.
+void judgeRefunds(const Judging& judging);
 
-/// "order 12", "orders 12 and 13".
-QString ordersText(const std::vector<OrderId>& ids);
 /// "twice", "3 times".
 QString timesText(std::size_t count);
 

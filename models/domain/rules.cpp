@@ -18,6 +18,7 @@ void judgeEachSale(const Judging& judging) {
 constexpr std::array rules{
     judgeEachSale,
     judgeStrayCharges,
+    judgeRefunds,
 };
 
 } // namespace
@@ -56,21 +57,21 @@ bool Judging::hasWaitedFor(const Charge& charge) const {
     return context.now > dueAt;
 }
 
-QString ordersText(const std::vector<OrderId>& ids) {
-    QStringList names = toTexts(ids);
-    if (names.size() > 4) {
-        return counted(names.size(), "order");
-    }
-    const QString last = names.takeLast();
-    return names.isEmpty() ? "order " + last : fill("orders %1 and %2", names.join(", "), last);
-}
-
 QString timesText(std::size_t count) {
     return count == 2 ? "twice" : fill("%1 times", count);
 }
 
+Evidence asFirstPaid(Evidence evidence) {
+    for (Charge& charge : evidence.charges) {
+        charge.status = charge.tookMoney() ? "success" : charge.status;
+        charge.refunds.clear();
+        charge.disputes.clear();
+    }
+    return evidence;
+}
+
 Assessment assess(const Evidence& evidence, const RuleContext& context) {
-    return assess(evidence, tie(evidence, context.shop), context);
+    return assess(evidence, Ties(evidence, context.shop), context);
 }
 
 Assessment assess(const Evidence& evidence, const Ties& ties, const RuleContext& context) {

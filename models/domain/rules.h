@@ -25,6 +25,8 @@ struct Assessment {
     std::vector<Order> unconfirmed;
     /// Paid orders whose own reference is not among the charges, and may be a second payment.
     std::vector<Order> partlySeen;
+    /// Renewals that look doubled unless their plan is hourly, which only verify can tell.
+    std::vector<Reference> unknownPlans;
     /// Charges that become a finding at the given time, unless something changes.
     std::vector<std::pair<Reference, Moment>> waiting;
 };
@@ -33,5 +35,8 @@ struct Assessment {
 Assessment assess(const Evidence& evidence, const RuleContext& context);
 /// The same, for a caller that has tied the evidence already.
 Assessment assess(const Evidence& evidence, const Ties& ties, const RuleContext& context);
+
+/// The evidence before any money went back. The rules find in it what refunds have settled since.
+Evidence asFirstPaid(Evidence evidence);
 
 } // namespace chargeonce

@@ -1,7 +1,9 @@
 #include "models/core/collections.h"
+#include "models/domain/cover.h"
+#include "models/domain/eligibility.h"
 #include "models/domain/markers.h"
+#include "models/domain/refund_ruling.h"
 #include "models/domain/rule_parts.h"
-#include "models/domain/spare_charges.h"
 
 namespace chargeonce {
 namespace {
@@ -23,10 +25,13 @@ QString partRefundStep(Money owed) {
 
 /// Offers a refund where one would go ahead, naming the charges between `before` and `after`. Else it says
 /// what stands in the way.
-void adviseRefund(const Sale& sale, const QString& before, const QString& after, Finding& finding) {
+void adviseRefund(const Charges& surplus, const Sale& sale, const Ties& ties, const QString& before,
+                  const QString& after, Finding& finding) {
     Advice& advice = finding.advice;
-    const Charges spare = filtered(spareCharges(sale), [&](const Charge* charge) {
-        return contains(finding.references, charge->reference);
+    const Charges spare = filtered(
+        surplus, [&](const Charge* charge) { return contains(finding.references, charge->reference); });
+    const Charges refundable = filtered(spare, [&](const Charge* charge) {
+        return ruleOnTiedCharge(*charge, sale, ties).outcome == RefundOutcome::Refunded;
     });
     advice.action = NextAction::LookUp;
     advice.reference = spare.empty() ? finding.references.back() : spare.front()->reference;
@@ -37,11 +42,19 @@ void adviseRefund(const Sale& sale, const QString& before, const QString& after,
                 : fill("Do not refund yet. The customer is disputing %1.", doubted->reference);
     } else if (spare.empty()) {
         advice.nextStep = partRefundStep(finding.amount);
+    } else if (refundable.empty()) {
+        const RefundRuling refusal = ruleOnTiedCharge(*spare.front(), sale, ties);
+        advice.nextStep = "Do not refund yet. " + refusal.explanation;
+        if (refusal.outcome == RefundOutcome::Kept) {
+            finding.owedMinor = 0;
+            advice.verdict = advice.verdict.section(". ", 0, -2) + ", and another order may need the money.";
+        }
     } else {
-        const bool hasFailed = std::ranges::any_of(spare.front()->refunds, &Refund::hasFailed);
+        const bool hasFailed = std::ranges::any_of(refundable.front()->refunds, &Refund::hasFailed);
         advice.nextStep = (hasFailed ? "An earlier refund failed. " : "") + before +
-                          toTexts(pluck(spare, &Charge::reference)).join(" and ") + after;
+                          toTexts(pluck(refundable, &Charge::reference)).join(" and ") + after;
         advice.action = NextAction::Refund;
+        advice.reference = refundable.front()->reference;
     }
 }
 
@@ -63,26 +76,45 @@ QString duplicateCause(const Charges& charges) {
                 gap);
 }
 
+/// Weak ties alone do not show that one person paid twice.
+bool isOneCustomers(const Charges& charges, const Sale& sale, const Ties& ties) {
+    const Payer first = ties.payers().of(*charges.front());
+    return std::ranges::none_of(charges, [&](const Charge* charge) { return sale.isWeak(*charge); }) ||
+           std::ranges::all_of(
+               charges, [&](const Charge* charge) { return ties.payers().of(*charge).matches(first); });
+}
+
 bool findDuplicateCharge(const Sale& sale, const Judging& judging) {
-    const auto cost = costOf(sale.orders);
-    const Charges charges = cost ? inCurrency(sale.holding(), cost->currency) : Charges();
-    if (charges.size() < 2) {
+    if (sale.charges.size() < 2) {
         return false;
     }
-    const Money surplus = sumOf(charges, &Charge::stillCredited, cost->currency) - *cost;
-    if (surplus.minor <= 0) {
+    const Cover cover = coverOf(sale, sale.orders);
+    Charges charges = cover.kept;
+    charges.insert(charges.end(), cover.surplus.rbegin(), cover.surplus.rend());
+    charges = inCurrency(charges, cover.excess.currency);
+    if (charges.size() < 2 || cover.excess.minor <= 0) {
         return false;
     }
-    Finding& finding = judging.report(DuplicateCharge, Severity::Critical, surplus, sale.orders, charges);
+    const QString times = timesText(charges.size());
+    if (!isOneCustomers(charges, sale, judging.ties)) {
+        judging.report(PossibleDuplicate, Severity::Medium, cover.excess, sale.orders, charges).advice = {
+            fill("May have been charged %1 for %2.", times, ordersText(sale.orders)),
+            "Each payment names the order, and nothing shows that one person made them all.",
+            "Ask the customer which payments are theirs, before any refund.", NextAction::LookUp,
+            charges.back()->reference};
+        return true;
+    }
+    Finding& finding =
+        judging.report(DuplicateCharge, Severity::Critical, cover.excess, sale.orders, charges);
     // With a cancelled order in it, the other finding counts what is owed.
-    finding.owedMinor = sale.ordersIn(OrderState::Cancelled).empty() ? surplus.minor : 0;
-    finding.advice = {fill("Charged %1. %2 is owed.", timesText(charges.size()), surplus),
-                      duplicateCause(charges)};
-    adviseRefund(sale, fill("Keep %1. Refund ", finding.references.front()), ", then tell the customer.",
-                 finding);
+    finding.owedMinor = sale.ordersIn(OrderState::Cancelled).empty() ? cover.excess.minor : 0;
+    finding.advice = {fill("Charged %1. %2 is owed.", times, cover.excess), duplicateCause(charges)};
+    adviseRefund(cover.surplus, sale, judging.ties,
+                 fill("Keep %1. Refund ", toTexts(pluck(cover.kept, &Charge::reference)).join(" and ")),
+                 ", then tell the customer.", finding);
     if (std::ranges::any_of(charges, &Charge::hasUnlistedReversal)) {
         finding.owedMinor = 0;
-        finding.advice.verdict = fill("Charged %1, and a reversal is under way.", timesText(charges.size()));
+        finding.advice.verdict = fill("Charged %1, and a reversal is under way.", times);
     }
     return true;
 }
@@ -103,49 +135,55 @@ Advice unfulfilledAdvice(const Order& order, const Charge& charge, const Judging
         advice.nextStep = "Replay the webhook, so that the shop's own handler fulfills the order.";
         advice.action = NextAction::Replay;
     }
+    const Eligibility repair = checkEligibility(charge.reference, &charge, judging.ties, Oversight::Person);
+    if (repair.outcome != RepairOutcome::Fulfilled) {
+        advice.nextStep =
+            "ChargeOnce cannot repair this one, so settle it in the shop. " + repair.explanation;
+        advice.action = NextAction::Verify;
+    } else if (repair.restsOnWeakTie) {
+        advice.cause += " The payment names the order, and nothing shows that it is this customer's.";
+        advice.nextStep.prepend("Check with the customer that the payment is theirs. ");
+    }
     return advice;
 }
 
 void findPaidNotFulfilled(const Sale& sale, const Judging& judging) {
     const Orders open = sale.ordersIn(OrderState::Open);
-    const auto cost = open.empty() ? std::nullopt : costOf(sale.notCancelled());
-    if (!cost) {
+    const Cover cover = open.empty() ? Cover() : coverOf(sale);
+    if (!cover.cost) {
         return;
     }
-    const Charges charges = inCurrency(sale.holding(), cost->currency);
+    // An order that was paid in full is still waiting after part of the money has gone back.
+    const Charges charges = inCurrency(sale.holding(), cover.cost->currency);
     Charges byTime = charges;
     std::ranges::sort(byTime, {},
                       [](const Charge* charge) { return std::pair(charge->happenedAt(), charge->id); });
-    Money paid{0, cost->currency};
+    Money paid{0, cover.cost->currency};
     const auto completing = std::ranges::find_if(byTime, [&](const Charge* charge) {
-        paid = paid + charge->credited();
-        return paid >= *cost;
+        paid = paid + sale.credited(*charge);
+        return paid > *cover.cost || isSameAmount(paid, *cover.cost);
     });
     if (completing == byTime.end() || !judging.hasWaitedFor(**completing)) {
         return;
     }
-    const auto exact = std::ranges::find(charges, *cost, &Charge::stillCredited);
-    const Charge& covering = exact != charges.end() ? **exact : *charges.front();
     for (const Order* order : open) {
         judging.report(PaidNotFulfilled, Severity::High, *order->total, {order}, charges).advice =
-            unfulfilledAdvice(*order, covering, judging);
+            unfulfilledAdvice(*order, *cover.kept.front(), judging);
     }
 }
 
 bool findPaidButCancelled(const Sale& sale, const Judging& judging) {
     const Orders cancelled = sale.ordersIn(OrderState::Cancelled);
-    const Orders wanted = sale.notCancelled();
-    const auto stillDue = costOf(wanted);
-    if (cancelled.empty() || (!wanted.empty() && !stillDue)) {
+    const Cover cover = cancelled.empty() ? Cover() : coverOf(sale);
+    if (cover.state == CoverState::Unknown) {
         return false;
     }
     bool isFound = false;
     for (const Currency currency :
          distinct(pluck(sale.holding(), [](const Charge* charge) { return charge->amount.currency; }))) {
         const Charges charges = inCurrency(sale.holding(), currency);
-        const bool paysOthers = stillDue && stillDue->currency == currency;
-        const Money held = paysOthers ? sumOf(charges, &Charge::stillCredited, currency) - *stillDue
-                                      : sumOf(charges, &Charge::held, currency);
+        const bool paysOthers = cover.cost && cover.cost->currency == currency;
+        const Money held = paysOthers ? cover.excess : sumOf(charges, &Charge::held, currency);
         if (held.minor <= 0) {
             continue;
         }
@@ -158,10 +196,42 @@ bool findPaidButCancelled(const Sale& sale, const Judging& judging) {
             charges.front()->channel.contains("transfer")
                 ? "A bank transfer cleared after the shop had given up on the order."
                 : "The order was closed without a refund, or the payment came after it was closed."};
-        adviseRefund(sale, "Refund ", ", or reopen the order and fulfill it.", finding);
+        adviseRefund(cover.surplus, sale, judging.ties, "Refund ", ", or reopen the order and fulfill it.",
+                     finding);
         isFound = true;
     }
     return isFound;
+}
+
+bool hasPaystackReference(const Order& order, const Judging& judging) {
+    return !order.reference.text().trimmed().isEmpty() &&
+           !judging.context.shop.matcher.belongsToAnotherShop(order.reference);
+}
+
+/// The order under whichever of its references Paystack has yet to be asked about.
+std::optional<Order> withUnverifiedReference(Order order, const Judging& judging) {
+    for (const Reference& reference : {order.reference, order.storedPayment}) {
+        order.reference = reference;
+        if (hasPaystackReference(order, judging) && !judging.context.verifiedUnpaid.contains(reference)) {
+            return order;
+        }
+    }
+    return std::nullopt;
+}
+
+/// A payment that names the order and is not tied to it may be a friend's, or made under another address.
+void mentionUntiedPayment(const Sale& sale, const Judging& judging, Advice& advice) {
+    for (const Charge* charge : filtered(judging.ties.untied, std::mem_fn(&Charge::holdsMoney))) {
+        if (contains(judging.ties.otherSalesNamedBy(*charge), &sale,
+                     [](const auto& named) { return named.first; })) {
+            advice.verdict = advice.verdict.section(", but ", 0, 0) + ", but no payment is tied to it.";
+            advice.nextStep =
+                fill("%1 names this order, and is not shown to be this customer's. Ask them about it "
+                     "before you ask them to pay.",
+                     charge->reference);
+            return;
+        }
+    }
 }
 
 void findFulfilledNotPaid(const Sale& sale, const Judging& judging) {
@@ -169,11 +239,11 @@ void findFulfilledNotPaid(const Sale& sale, const Judging& judging) {
         return;
     }
     for (const Order* order : sale.ordersIn(OrderState::Fulfilled)) {
-        if (order->reference.text().trimmed().isEmpty()) {
+        if (!hasPaystackReference(*order, judging)) {
             continue;
         }
-        if (!judging.context.verifiedUnpaid.contains(order->reference)) {
-            judging.assessment.unconfirmed.push_back(*order);
+        if (const auto unverified = withUnverifiedReference(*order, judging)) {
+            judging.assessment.unconfirmed.push_back(*unverified);
             continue;
         }
         const bool isKnown = contains(sale.charges, order->reference, &Charge::reference);
@@ -190,13 +260,16 @@ void findFulfilledNotPaid(const Sale& sale, const Judging& judging) {
                                     "callback or webhook without checking it.",
                           "Stop the delivery if you can, and ask the customer to pay.", NextAction::Verify,
                           order->reference};
+        mentionUntiedPayment(sale, judging, finding.advice);
     }
 }
 
 void noteUnseenReferences(const Sale& sale, const Judging& judging) {
     for (const Order* order : sale.orders) {
-        if (!order->reference.isEmpty() && !contains(sale.charges, order->reference, &Charge::reference) &&
-            !sale.paid().empty() && !judging.context.verifiedUnpaid.contains(order->reference)) {
+        if (!contains(sale.charges, order->reference, &Charge::reference) &&
+            hasPaystackReference(*order, judging) &&
+            !contains(judging.ties.renewals, order->reference, &Charge::reference) && !sale.paid().empty() &&
+            !judging.context.verifiedUnpaid.contains(order->reference)) {
             judging.assessment.partlySeen.push_back(*order);
         }
     }
@@ -209,14 +282,18 @@ void findRefundedButFulfilled(const Sale& sale, const Judging& judging) {
     if (!wentBack || !sale.holding().empty()) {
         return;
     }
-    const bool wasDisputed = std::ranges::any_of(paid.front()->disputes, &Dispute::isLost);
+    const bool wasDisputed = std::ranges::any_of(paid, &Charge::hasLostDispute);
     for (const Order* order : sale.ordersIn(OrderState::Fulfilled)) {
         judging.report(RefundedButFulfilled, Severity::Low, order->total.value_or(Money()), {order}, paid)
             .advice = {
-            fill("All the money for order %1 went back, but it still shows as fulfilled.", order->id),
+            fill(wasDisputed ? "The money for order %1 was charged back, but it still shows as fulfilled."
+                             : "All the money for order %1 went back, but it still shows as fulfilled.",
+                 order->id),
             wasDisputed ? "A dispute was lost, and the shop does not act on disputes."
                         : "It was refunded or reversed at Paystack, and the shop does not act on refunds.",
-            "Mark the order refunded in the shop, or dismiss this if the refund was a goodwill gesture.",
+            wasDisputed ? "Stop the delivery if you can, and mark the order in the shop."
+                        : "Mark the order refunded in the shop, or dismiss this if the refund was a goodwill "
+                          "gesture.",
             NextAction::Verify, paid.front()->reference};
     }
 }
@@ -228,8 +305,8 @@ bool findPaymentReused(const Sale& sale, const Judging& judging) {
     if (charges.empty()) {
         return false;
     }
-    const Money shortfall = *cost - sumOf(charges, &Charge::credited, cost->currency);
-    if (shortfall.minor <= 0) {
+    const Money shortfall = *cost - paidBeforeRefunds(sale, cost->currency);
+    if (shortfall.minor <= 0 || isSameAmount(shortfall, {0, cost->currency})) {
         return false;
     }
     Finding& finding = judging.report(PaymentReused, Severity::High, shortfall, fulfilled, charges);
@@ -273,16 +350,20 @@ void findAmountMismatch(const Sale& sale, bool isExplained, const Judging& judgi
                           NextAction::Verify, finding.references.front()};
         return;
     }
-    const Money paid = sumOf(charges, &Charge::credited, cost->currency);
-    const Money kept = sumOf(charges, &Charge::stillCredited, cost->currency);
+    const Money paid = paidBeforeRefunds(sale, cost->currency);
+    if (isExplained || isSameAmount(paid, *cost) ||
+        isSameAmount(paid, costOf(sale.orders).value_or(Money()))) {
+        return;
+    }
     // Refunding exactly the excess settles an overpayment; raising it again would invite a second refund.
-    if (isExplained || paid == *cost || kept == *cost || paid == costOf(sale.orders)) {
+    const Cover cover = coverOf(sale);
+    if (cover.state == CoverState::Paid) {
         return;
     }
     const bool isShort = paid < *cost;
     const Money difference = isShort ? *cost - paid : paid - *cost;
     Finding& finding = judging.report(AmountMismatch, Severity::Medium, difference, wanted, charges);
-    finding.owedMinor = std::max<std::int64_t>(0, (kept - *cost).minor);
+    finding.owedMinor = cover.excess.minor;
     const QString ifOverpaid = finding.owedMinor > 0
                                    ? partRefundStep({finding.owedMinor, cost->currency})
                                    : "More than the excess has been refunded already. Check the refunds.";

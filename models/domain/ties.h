@@ -1,48 +1,65 @@
 #pragma once
 
-#include "models/domain/evidence.h"
-#include "models/domain/matcher.h"
+#include "models/domain/payer.h"
+#include "models/domain/sale.h"
+
+#include <unordered_map>
+#include <unordered_set>
 
 namespace chargeonce {
 
-/// Orders that share a charge, or one order alone, with every charge tied to them.
-struct Sale {
-    std::vector<const Order*> orders;   ///< By id.
-    std::vector<const Charge*> charges; ///< One that an order names first, then the earliest paid.
-
-    std::vector<const Order*> ordersIn(OrderState state) const;
-    std::vector<const Order*> notCancelled() const;
-    std::vector<const Charge*> paid() const;
-    std::vector<const Charge*> holding() const;
-};
-
-/// Which charge belongs to which order. It points into the evidence, which must outlive it.
-struct Ties {
-    std::vector<Sale> sales;
-    std::vector<const Charge*> untied; ///< Without other shops' charges.
-
-    /// Null for an untied charge.
-    const Sale* saleOf(const Reference& charge) const;
-    const Sale* saleOf(const OrderId& order) const;
-    /// The orders tied to the charge or, where there is no such charge, those that name its reference.
-    std::vector<const Order*> ordersOf(const Reference& charge) const;
-};
+/// A plan's charge is a renewal if its customer paid at least this long before it.
+constexpr Duration shortestRenewalGap = 20h;
 
 /// What tying and the rules need to know of the shop.
 struct ShopTraits {
     const Matcher& matcher;
-    bool hasEmails = true;
     bool hasMarkers = true;
+    bool mayHideOrders = false; ///< A charge with no order in sight may then have one.
 };
 
-/// Several shops can share a Paystack account, so a charge's naming an order's id is not enough.
-bool isSameCustomer(const Order& order, const Charge& charge, const ShopTraits& shop);
+/// Which charge belongs to which order. It points into the evidence, which must outlive it.
+/// Another shop's charges, and orders that were paid through another gateway, are left out.
+class Ties {
+public:
+    Ties(const Evidence& evidence, const ShopTraits& shop);
 
-Ties tie(const Evidence& evidence, const ShopTraits& shop);
+    std::vector<Sale> sales;
+    std::vector<const Charge*> untied;     ///< Should have an order, and have none.
+    std::vector<const Charge*> renewals;   ///< Of subscriptions, and tied to no order.
+    std::vector<const Charge*> otherSales; ///< Made at a POS or a virtual terminal, and tied to no order.
 
-/// Empty if an order's amount is unknown, or they are in several currencies.
-std::optional<Money> costOf(const std::vector<const Order*>& orders);
-/// Adds up one measure of those charges that are in the currency.
-Money sumOf(const std::vector<const Charge*>& charges, Money (Charge::*measure)() const, Currency currency);
+    /// Null for a charge that is tied to no order.
+    const Sale* saleOf(const Reference& charge) const;
+    const Sale* saleOf(const OrderId& order) const;
+    /// The orders tied to the charge or, where there is no such charge, those that name its reference.
+    std::vector<const Order*> ordersOf(const Reference& charge) const;
+    /// Other sales than its own that the charge names in its metadata or its reference, each with that order.
+    std::vector<std::pair<const Sale*, const Order*>> otherSalesNamedBy(const Charge& charge) const;
+
+    /// Also of a renewal that has an order of its own.
+    bool isRenewal(const Charge& charge) const { return m_allRenewals.contains(&charge); }
+    const Payers& payers() const { return m_payers; }
+    /// Whose the sale is, by its orders and by the charges that are certainly theirs, paid or not.
+    Payer customerOf(const Sale& sale) const;
+
+private:
+    void findRenewals(const std::vector<const Charge*>& charges);
+    /// Makes the sales, and gives the charges that no certain tie places.
+    std::vector<const Charge*> tieCertain(const std::vector<Order>& orders,
+                                          const std::vector<const Charge*>& charges);
+    bool tieByName(const Charge& charge);
+    void dropContestedTies(Sale& sale);
+    void dropLaterRenewals(Sale& sale);
+    void leaveUntied(const Charge& charge);
+    void untie(Sale& sale, const std::vector<const Charge*>& charges);
+    void indexSales();
+
+    const Matcher* m_matcher;
+    Payers m_payers;
+    std::unordered_set<const Charge*> m_allRenewals;
+    std::unordered_map<Reference, std::size_t> m_saleByCharge;
+    std::unordered_map<OrderId, std::size_t> m_saleByOrder;
+};
 
 } // namespace chargeonce

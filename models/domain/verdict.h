@@ -18,7 +18,7 @@ constexpr auto namesOf(VerdictKind /*tag*/) {
     using enum VerdictKind;
     return std::to_array<EnumName<VerdictKind>>(
         {{ChargedTwice, "charged_twice", "Charged twice"},
-         {DuplicateRefunded, "duplicate_refunded", "Duplicate refunded"},
+         {DuplicateRefunded, "duplicate_refunded", "Duplicate paid back"},
          {SeparateOrders, "separate_orders", "Separate orders"},
          {ChargedOnce, "charged_once", "Charged once"},
          {FailedAttempt, "failed_attempt", "One charge, one failed attempt"},
@@ -33,6 +33,8 @@ struct Verdict {
     QString headline; ///< One sentence to say aloud.
     QString explanation;
     QString reply; ///< To the customer; empty when there is nobody to write to.
+    /// Something else of the customer's is wrong, such as an order that waits or an open dispute.
+    bool hasOpenMatter = false;
 };
 
 } // namespace chargeonce

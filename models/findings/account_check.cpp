@@ -16,6 +16,8 @@ void requireRightAccount(Session& session) {
     PaystackClient& paystack = session.paystack();
     auto sample =
         distinct(pluck(session.shop().recentOrders(sampleSize, OrderState::Fulfilled), &Order::reference));
+    std::erase_if(sample,
+                  [&](const Reference& each) { return session.matcher().belongsToAnotherShop(each); });
     if (std::ssize(sample) < smallestSample) {
         return;
     }

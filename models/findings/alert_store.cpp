@@ -1,10 +1,8 @@
 #include "models/findings/alert_store.h"
 
 #include "models/core/collections.h"
+#include "models/workspace/id_lists.h"
 #include "models/workspace/upsert.h"
-
-#include <QJsonArray>
-#include <QJsonDocument>
 
 namespace chargeonce {
 namespace {
@@ -15,17 +13,6 @@ constexpr auto writtenColumns =
     "ends_at, "
     "verdict, cause, next_step, action, action_reference, state, raised_at, closed_at, urgency";
 constexpr int idColumn = 20;
-
-template <class Id>
-QString encodeIds(const std::vector<Id>& ids) {
-    return QJsonDocument(QJsonArray::fromStringList(toTexts(ids))).toJson(QJsonDocument::Compact);
-}
-
-template <class Id>
-std::vector<Id> decodeIds(const QString& json) {
-    return pluck(QJsonDocument::fromJson(json.toUtf8()).array(),
-                 [](const QJsonValue& id) { return Id(id.toString()); });
-}
 
 template <class Enum>
 Enum decode(const QString& code) {
@@ -87,16 +74,6 @@ Values toRow(const Finding& finding, AlertState state, Moment raisedAt) {
             urgencyOf(finding)};
 }
 
-bool hasNewEvidence(const Finding& now, const Finding& before) {
-    const auto adds = [](const auto& ids, const auto& old) {
-        return std::ranges::any_of(ids, [&](const auto& id) { return !contains(old, id); });
-    };
-    const bool hasLaterEvent = !isOperational(now.kind) && now.span.to > before.span.to;
-    return hasLaterEvent || now.amount.currency != before.amount.currency ||
-           now.amount.minor > before.amount.minor || adds(now.references, before.references) ||
-           adds(now.orderIds, before.orderIds);
-}
-
 QStringList subjectsOf(const std::vector<OrderId>& orderIds, const std::vector<Reference>& references) {
     QStringList subjects;
     for (const OrderId& id : orderIds) {
@@ -139,6 +116,16 @@ void addTo(std::vector<Money>& totals, Money amount) {
 
 } // namespace
 
+bool hasNewEvidence(const Finding& now, const Finding& before) {
+    const auto adds = [](const auto& ids, const auto& old) {
+        return !std::ranges::includes(distinct(old), distinct(ids));
+    };
+    const bool hasLaterEvent = !isOperational(now.kind) && now.span.to > before.span.to;
+    return hasLaterEvent || now.amount.currency != before.amount.currency ||
+           now.amount.minor > before.amount.minor || adds(now.references, before.references) ||
+           adds(now.orderIds, before.orderIds);
+}
+
 Page<Alert> AlertStore::list(const AlertFilter& filter, const PageRequest& request) {
     Connection::Listing listing{fill("%1, id", writtenColumns), m_workspace.sql("@alerts"),
                                 request.sorting.by == SortBy::Amount ? "amount" : "urgency", "id"};
@@ -167,6 +154,10 @@ std::vector<Alert> AlertStore::naming(const std::vector<OrderId>& orderIds,
     return m_workspace.connection().rows(
         selection(m_workspace, "id IN (SELECT alert_id FROM @alert_subjects WHERE subject IN ?)"),
         {subjectsOf(orderIds, references)}, readAlert);
+}
+
+std::vector<Alert> AlertStore::anchoredAt(const QStringList& anchors) {
+    return m_workspace.connection().rows(selection(m_workspace, "anchor IN ?"), {anchors}, readAlert);
 }
 
 AlertTotals AlertStore::totals() {

@@ -44,6 +44,9 @@ struct AlertTotals {
     std::vector<Money> paidNotFulfilled;
 };
 
+/// Whether a finding says more than it did, so that a dismissal of it no longer stands.
+bool hasNewEvidence(const Finding& now, const Finding& before);
+
 class AlertStore {
 public:
     explicit AlertStore(Workspace workspace) : m_workspace(workspace) {}
@@ -53,6 +56,8 @@ public:
     std::optional<Alert> find(AlertId id);
     /// The alerts, dismissed ones too, that name any of these and are not closed.
     std::vector<Alert> naming(const std::vector<OrderId>& orderIds, const std::vector<Reference>& references);
+    /// Closed ones too.
+    std::vector<Alert> anchoredAt(const QStringList& anchors);
     AlertTotals totals();
     /// Rises with every change, by whichever process.
     std::int64_t revision();

@@ -1,13 +1,16 @@
 #include "models/findings/scanner.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/every_row.h"
+#include "models/core/file_lock.h"
+#include "models/core/platform.h"
 #include "models/core/version.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/shop/mirror_rows.h"
 #include "models/workspace/sync_state.h"
 
-#include <QLockFile>
+#include <QSysInfo>
 #include <QUuid>
 
 namespace chargeonce {
@@ -22,6 +25,49 @@ constexpr auto coverageNote = "judged_coverage";
 constexpr auto counterNote = "workspace_counter";
 constexpr auto countNote = "workspace_count";
 
+constexpr auto judgesNote = "other_judges";
+constexpr auto sharedNote = "shared_identifiers";
+constexpr auto plansNote = "unknown_plans";
+
+QStringList noted(Mirror& mirror, const char* name) {
+    return mirror.note(name).value_or("").split('\n', Qt::SkipEmptyParts);
+}
+
+void setNoted(Mirror& mirror, const char* name, QStringList lines) {
+    lines.removeDuplicates();
+    mirror.setNote(name, lines.join('\n'));
+}
+
+/// All that the rules depend on besides the records.
+QString settingsOf(Session& session, const ShopTraits& traits) {
+    const MatchingSettings& matching = session.profile().matching;
+    // Colleagues reach one shop by different addresses.
+    const QString mapping = QString(session.mirror().signature()).remove(session.profile().shopUrl.place());
+    return (QStringList{mapping, toText(traits.mayHideOrders)} + matching.referencePatterns +
+            QStringList("|") + matching.placeholderEmails + QStringList("|") + matching.ignoredReferences)
+        .join('\n');
+}
+
+template <class Id>
+bool isAmong(const std::vector<Id>& ids, const std::vector<Id>& all) {
+    return ids.empty() || std::ranges::includes(distinct(all), distinct(ids));
+}
+
+/// The alert is about money that is held, and one of its charges has since given all of it back.
+bool hasMoneyGoneBack(const Finding& finding, const std::unordered_set<Reference>& returned) {
+    using enum FindingKind;
+    return contains(std::array{DuplicateCharge, PossibleDuplicate, PaidButCancelled, OrphanPayment},
+                    finding.kind) &&
+           std::ranges::any_of(finding.references,
+                               [&](const Reference& each) { return returned.contains(each); });
+}
+
+bool areOrdersInSight(const Finding& finding, const Ties& ties) {
+    return std::ranges::all_of(finding.orderIds,
+                               [&](const OrderId& id) { return ties.saleOf(id) != nullptr; }) &&
+           (!finding.orderIds.empty() || ties.saleOf(finding.references.front()) != nullptr);
+}
+
 Subjects subjectsOf(const std::vector<Finding>& findings) {
     Subjects subjects;
     for (const Finding& finding : findings) {
@@ -33,46 +79,35 @@ Subjects subjectsOf(const std::vector<Finding>& findings) {
 
 } // namespace
 
-ShopTraits traitsOf(Session& session) {
-    const ShopLayout& layout = session.shop().layout();
-    return {session.matcher(), layout.orders().email.has_value(), layout.markers().has_value()};
-}
-
-Assessment assessNow(Session& session, const Evidence& evidence) {
-    RuleContext context{traitsOf(session), currentTime()};
-    Assessment assessment = assess(evidence, context);
-    auto inDoubt = pluck(assessment.unconfirmed, &Order::reference);
-    append(inDoubt, pluck(assessment.partlySeen, &Order::reference));
-    if (!inDoubt.empty()) {
-        context.verifiedUnpaid = SyncState(session.workspace()).verifiedUnpaid(inDoubt);
-    }
-    return context.verifiedUnpaid.empty() ? assessment : assess(evidence, context);
-}
-
 struct Scanner::Judgement {
     Assessment assessment;
     std::vector<OrderId> orders;
     std::vector<Finding> toRaise;
     std::vector<Alert> toClose;
-    Subjects doubts; ///< The orders whose state decides what is raised or closed.
+    std::vector<Alert> settled; ///< By a refund, whatever anyone's settings are.
+    Subjects doubts;            ///< The orders whose state decides what is raised or closed.
 };
 
-Scanner::Judgement Scanner::weigh(const Seed& seed) {
-    Gatherer gatherer(m_session.mirror(), m_session.charges(), m_session.matcher());
-    seed(gatherer);
+Scanner::Judgement Scanner::weigh(CaseSeeds seeds) {
     // An alert is only ever judged whole, even if its records have since drifted apart.
+    Case loaded = m_loader->load(seeds);
     std::vector<Alert> alerts;
-    for (std::size_t known = 0;; known = alerts.size()) {
-        gatherer.gather();
-        alerts = filtered(m_session.alerts().naming(gatherer.soughtOrders(), gatherer.soughtReferences()),
+    for (;; loaded = m_loader->load(seeds)) {
+        alerts = filtered(m_session.alerts().naming(loaded.sought.orders, loaded.sought.references),
                           [](const Alert& alert) { return !isOperational(alert.finding.kind); });
-        if (alerts.size() == known) {
+        Subjects named = subjectsOf(pluck(alerts, &Alert::finding));
+        if (isAmong(named.orders, loaded.sought.orders) &&
+            isAmong(named.references, loaded.sought.references)) {
             break;
         }
-        gatherer.add(subjectsOf(pluck(alerts, &Alert::finding)));
+        append(seeds.subjects.orders, std::move(named.orders));
+        append(seeds.subjects.references, std::move(named.references));
     }
-    Evidence& evidence = gatherer.gather();
-    Judgement judgement{assessNow(m_session, evidence), gatherer.soughtOrders()};
+    Evidence& evidence = loaded.evidence;
+    Judgement judgement{assessNow(m_session, evidence, loaded.ties), loaded.sought.orders};
+    for (const Charge& charge : evidence.charges | std::views::drop(seeds.charges.size())) {
+        m_judgedEarly.insert(charge.id);
+    }
 
     // Markers only explain why an order stayed open, so they are read for those orders alone.
     const auto unfulfilled = filtered(judgement.assessment.findings, [](const Finding& finding) {
@@ -81,7 +116,7 @@ Scanner::Judgement Scanner::weigh(const Seed& seed) {
     evidence.markers =
         m_session.mirror().markersFor(m_session.charges().byReference(subjectsOf(unfulfilled).references));
     if (!evidence.markers.empty()) {
-        judgement.assessment = assessNow(m_session, evidence);
+        judgement.assessment = assessNow(m_session, evidence, loaded.ties);
     }
 
     std::map<std::pair<FindingKind, QString>, Alert> stored;
@@ -94,7 +129,19 @@ Scanner::Judgement Scanner::weigh(const Seed& seed) {
             judgement.toRaise.push_back(finding);
         }
     }
-    judgement.toClose = pluck(stored, [](const auto& entry) { return entry.second; });
+    std::unordered_set<Reference> returned;
+    for (const Charge& charge : evidence.charges) {
+        if (!stored.empty() && charge.tookMoney() && !charge.holdsMoney()) {
+            returned.insert(charge.reference);
+        }
+    }
+    for (const auto& [identity, alert] : stored) {
+        if (hasMoneyGoneBack(alert.finding, returned)) {
+            judgement.settled.push_back(alert);
+        } else if (!m_loader->traits().mayHideOrders || areOrdersInSight(alert.finding, loaded.ties)) {
+            judgement.toClose.push_back(alert);
+        }
+    }
 
     judgement.doubts = subjectsOf(judgement.toRaise);
     append(judgement.doubts.orders, subjectsOf(pluck(judgement.toClose, &Alert::finding)).orders);
@@ -110,19 +157,29 @@ Scanner::Judgement Scanner::weigh(const Seed& seed) {
     return judgement;
 }
 
-void Scanner::judge(const Seed& seed) {
+void Scanner::store(const Judgement& judgement) {
+    Transaction transaction(m_session.workspace().connection());
+    auto closed = m_judges->withdraw(judgement.toClose);
+    append(closed, judgement.settled);
+    m_judges->forget(closed);
+    m_session.alerts().close(pluck(closed, &Alert::id));
+    m_session.alerts().raise(judgement.toRaise);
+    m_judges->uphold(judgement.assessment.findings);
+    transaction.commit();
+}
+
+void Scanner::judge(const CaseSeeds& seeds) {
     Mirror& mirror = m_session.mirror();
     mirror.setNote(countNote,
                    toText(m_session.workspace().nextNumber(mirror.note(counterNote).value_or(""))));
-    Judgement judgement = weigh(seed);
+    Judgement judgement = weigh(seeds);
     if (!judgement.toRaise.empty() || !judgement.toClose.empty()) {
         // The mirror may be minutes behind on these rows; nothing is raised or closed on its word alone.
         m_updater.refresh(judgement.doubts.orders, judgement.doubts.references);
-        judgement = weigh(seed);
-        Transaction transaction(m_session.workspace().connection());
-        m_session.alerts().close(pluck(judgement.toClose, &Alert::id));
-        m_session.alerts().raise(judgement.toRaise);
-        transaction.commit();
+        judgement = weigh(seeds);
+    }
+    if (!judgement.assessment.findings.empty() || !judgement.toClose.empty() || !judgement.settled.empty()) {
+        store(judgement);
     }
     RecheckQueue queue(mirror);
     Transaction transaction(mirror.connection());
@@ -130,6 +187,9 @@ void Scanner::judge(const Seed& seed) {
         filtered(judgement.assessment.unconfirmed, [this](const Order& order) { return isCovered(order); });
     append(toVerify, judgement.assessment.partlySeen);
     queue.setUnconfirmed(judgement.orders, toVerify);
+    if (!judgement.assessment.unknownPlans.empty()) {
+        setNoted(mirror, plansNote, noted(mirror, plansNote) + toTexts(judgement.assessment.unknownPlans));
+    }
     for (const auto& [reference, dueAt] : judgement.assessment.waiting) {
         queue.add({.references = {reference}}, dueAt);
     }
@@ -147,22 +207,23 @@ bool Scanner::isCovered(const Order& order) const {
            isCoveredTime(order.paidAt);
 }
 
+void Scanner::recheckAlerts() {
+    const AlertFilter unclosed{.states = {AlertState::New, AlertState::Acknowledged, AlertState::Dismissed}};
+    const auto alerts =
+        everyRow([&](const PageRequest& request) { return m_session.alerts().list(unclosed, request); });
+    RecheckQueue(m_session.mirror()).add(subjectsOf(pluck(alerts, &Alert::finding)));
+}
+
 void Scanner::startOverIfRulesChanged() {
-    const MatchingSettings& matching = m_session.profile().matching;
     const QString rules =
-        (QStringList{version(), m_session.workspace().identity()} + matching.referencePatterns +
-         QStringList("|") + matching.placeholderEmails + QStringList("|") + matching.ignoredReferences)
-            .join('\n');
+        version() + m_session.workspace().identity() + settingsOf(m_session, m_loader->traits());
     Mirror& mirror = m_session.mirror();
     const auto count = m_session.workspace().currentNumber(mirror.note(counterNote).value_or(""));
     if (mirror.note(rulesNote) == rules && mirror.note(countNote) == toText(count)) {
         return;
     }
     Transaction transaction(mirror.connection());
-    const AlertFilter unclosed{.states = {AlertState::New, AlertState::Acknowledged, AlertState::Dismissed}};
-    const auto alerts =
-        everyRow([&](const PageRequest& request) { return m_session.alerts().list(unclosed, request); });
-    RecheckQueue(mirror).add(subjectsOf(pluck(alerts, &Alert::finding)));
+    recheckAlerts();
     mirror.setNote(counterNote, "judged by " + QUuid::createUuid().toString());
     mirror.setNote(countNote, "0");
     mirror.setNote(revisionNote, "0");
@@ -199,7 +260,7 @@ void Scanner::judgeNewlyCoveredOrders() {
                 return !std::ranges::binary_search(done, std::hash<OrderId>()(id));
             });
             if (!ids.empty()) {
-                judge([&](Gatherer& gatherer) { gatherer.add(Subjects{.orders = ids}); });
+                judge({.subjects = {.orders = ids}});
             }
             request.after = page.next;
         } while (request.after);
@@ -207,39 +268,78 @@ void Scanner::judgeNewlyCoveredOrders() {
     mirror.setNote(coverageNote, encodePeriods(m_coverage));
 }
 
-bool Scanner::judgeChanges(const Progress& progress) {
+std::int64_t Scanner::judgeChangedCharges(const Progress& progress) {
     Mirror& mirror = m_session.mirror();
-    // Two scanners taking turns could store an older judgement over a newer one.
-    QLockFile turn(mirror.connection().url().database + ".lock");
-    turn.setStaleLockTime(0);
-    while (!turn.tryLock(100) && turn.error() == QLockFile::LockFailedError) {
-        m_session.cancellation().check();
-    }
-    startOverIfRulesChanged();
-    m_coverage = SyncState(m_session.workspace()).coverage();
-    m_judgedOrders.clear();
-
+    const std::int64_t first = mirror.note(revisionNote).value_or("0").toLongLong();
+    const std::int64_t latestAtStart = m_session.charges().latestRevision();
     std::int64_t count = 0;
-    for (std::int64_t revision = mirror.note(revisionNote).value_or("0").toLongLong();;) {
-        const auto changes = m_session.charges().changedSince(revision, batchSize);
+    for (std::int64_t revision = first; revision < latestAtStart;) {
+        auto changes = m_session.charges().changedSince(revision, batchSize);
         if (changes.charges.empty()) {
             break;
         }
-        judge([&](Gatherer& gatherer) { gatherer.add(changes.charges); });
+        count += std::ssize(changes.charges);
         revision = changes.revision;
+        if (revision <= latestAtStart) {
+            std::erase_if(changes.charges,
+                          [this](const Charge& each) { return m_judgedEarly.contains(each.id); });
+        }
+        judge({.charges = std::move(changes.charges)});
+        recheckNewlyShared(first == 0);
         mirror.setNote(revisionNote, toText(revision));
-        if (count += std::ssize(changes.charges); count >= batchSize) {
+        if (count >= batchSize) {
             progress(fill("Checking: %1 so far", counted(count, "charge")));
         }
     }
+    return count;
+}
+
+/// What was said of an address's earlier charges may have rested on its being one person's.
+void Scanner::recheckNewlyShared(bool hasJudgedAll) {
+    Mirror& mirror = m_session.mirror();
+    const QStringList known = noted(mirror, sharedNote);
+    const QStringList added = toTexts(filtered(pluck(m_loader->sharedIdentifiers(), std::identity()),
+                                               [&](const QString& each) { return !known.contains(each); }));
+    if (added.isEmpty()) {
+        return;
+    }
+    Transaction transaction(mirror.connection());
+    for (const QString& identifier : hasJudgedAll ? QStringList() : added) {
+        RecheckQueue(mirror).add({.transactions = RelatedCharges(m_session.workspace()).allOf(identifier)});
+    }
+    setNoted(mirror, sharedNote, known + added);
+    transaction.commit();
+}
+
+bool Scanner::judgeChanges(const Progress& progress) {
+    Mirror& mirror = m_session.mirror();
+    // Two scanners taking turns could store an older judgement over a newer one.
+    const FileLock turn(mirror.connection().url().database + ".turn", m_session.cancellation());
+
+    m_loader.emplace(m_session, OrdersFrom::Mirror);
+    m_judges.emplace(
+        m_session.workspace(),
+        QStringList{QSysInfo::machineHostName(), osUserName(), m_session.profile().path}.join('\n'),
+        settingsOf(m_session, m_loader->traits()));
+    startOverIfRulesChanged();
+    if (noted(mirror, judgesNote) != m_judges->others()) {
+        recheckAlerts();
+        setNoted(mirror, judgesNote, m_judges->others());
+    }
+    m_coverage = SyncState(m_session.workspace()).coverage();
+    m_judgedOrders.clear();
+    m_judgedEarly.clear();
+
+    std::int64_t count = judgeChangedCharges(progress);
     judgeNewlyCoveredOrders();
     RecheckQueue queue(mirror);
     for (RecheckQueue::Batch batch; !(batch = queue.due(currentTime(), batchSize)).entries.empty();) {
-        judge([&](Gatherer& gatherer) { gatherer.add(batch.subjects); });
+        judge({.subjects = batch.subjects});
         queue.remove(batch);
         count += std::ssize(batch.entries);
     }
     m_judgedOrders = {};
+    m_judgedEarly = {};
     return count > 0;
 }
 
@@ -252,6 +352,19 @@ int confirmUnpaidOrders(Session& session, int limit, const Progress& progress) {
                       references.size()));
         Sync(session, session.backgroundPaystack()).confirm(reference);
         queue.add({.references = {reference}});
+    }
+    const QStringList renewals = noted(session.mirror(), plansNote).mid(0, limit);
+    for (const QString& renewal : renewals) {
+        const Moment askedAt = currentTime();
+        if (auto verified = session.backgroundPaystack().verify(Reference(renewal))) {
+            // It is on some plan, and is not asked about again if Paystack does not say which.
+            verified->charge.hasPlan = true;
+            Sync(session, session.backgroundPaystack()).saveWithReturns({verified->charge}, askedAt);
+        }
+        QStringList left = noted(session.mirror(), plansNote);
+        left.removeAll(renewal);
+        setNoted(session.mirror(), plansNote, left);
+        ++done;
     }
     return done;
 }

@@ -1,16 +1,15 @@
 #pragma once
 
+#include "models/cases/case_loader.h"
 #include "models/domain/rules.h"
-#include "models/findings/gatherer.h"
+#include "models/findings/judges.h"
 #include "models/shop/mirror_updater.h"
+
+#include <unordered_set>
 
 namespace chargeonce {
 
 class Session;
-
-ShopTraits traitsOf(Session& session);
-/// Runs the rules with what verify has shown so far. The evidence must already hold its markers.
-Assessment assessNow(Session& session, const Evidence& evidence);
 
 /// Brings the stored alerts in line with the mirror and the workspace's charges. It judges only what
 /// changed since it last ran, in any process, and never calls Paystack.
@@ -22,24 +21,32 @@ public:
     bool judgeChanges(const Progress& progress);
 
 private:
-    using Seed = std::function<void(Gatherer&)>;
     struct Judgement;
 
     void startOverIfRulesChanged();
+    void recheckAlerts();
+    std::int64_t judgeChangedCharges(const Progress& progress);
+    void recheckNewlyShared(bool hasJudgedAll);
     void judgeNewlyCoveredOrders();
-    void judge(const Seed& seed);
-    Judgement weigh(const Seed& seed);
+    void judge(const CaseSeeds& seeds);
+    Judgement weigh(CaseSeeds seeds);
+    void store(const Judgement& judgement);
     bool isCovered(const Order& order) const;
 
     Session& m_session;
     MirrorUpdater& m_updater;
+    // The rest is of one run.
+    std::optional<CaseLoader> m_loader;
+    std::optional<Judges> m_judges;
     std::vector<Period> m_coverage;
+    /// Charges that were judged beside others, ahead of their own turn.
+    std::unordered_set<TransactionId> m_judgedEarly;
     /// Hashes of the orders judged in this run.
     std::vector<std::size_t> m_judgedOrders;
 };
 
-/// Verifies up to `limit` references that our copy cannot speak for, and queues them for the scanner. Gives
-/// how many.
+/// Verifies up to `limit` references that our copy cannot speak for, and as many renewals whose plan it does
+/// not show, and queues them for the scanner. Gives how many.
 int confirmUnpaidOrders(Session& session, int limit, const Progress& progress = ignoreProgress);
 
 } // namespace chargeonce

@@ -2,20 +2,18 @@
 
 #include "models/core/collections.h"
 #include "models/delivery/outbox.h"
+#include "models/findings/remarks.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
 namespace {
 
-QString auditSubject(AlertId id) {
-    return fill("alert %1", static_cast<std::int64_t>(id));
-}
-
 Alert findAlert(Session& session, AlertId id) {
     if (auto alert = session.alerts().find(id)) {
         return std::move(*alert);
     }
-    throw Failure(FailureKind::Invalid, fill("There is no %1. Scan lists the open ones.", auditSubject(id)));
+    throw Failure(FailureKind::Invalid,
+                  fill("There is no %1. Scan lists the open ones.", auditSubjectOf(id)));
 }
 
 /// The change and its audit row commit together. With no `state`, the alert stays as it is.
@@ -34,7 +32,7 @@ void record(Session& session, AlertId id, const char* action, const QString& rea
         session.alerts().setState(id, *state);
     }
     const AuditId entry =
-        session.audit().begin(actor, {action, auditSubject(id), reason.trimmed(),
+        session.audit().begin(actor, {action, auditSubjectOf(id), reason.trimmed(),
                                       fill("%1: %2", labelOf(alert.state), alert.finding.advice.verdict)});
     session.audit().finish(entry, {"done", labelOf(state.value_or(alert.state))});
     transaction.commit();
@@ -57,7 +55,13 @@ AlertDetail loadAlertDetail(Session& session, AlertId id) {
         return std::ranges::find(finding.references, charge.reference);
     });
     evidence.markers = session.mirror().markersFor(evidence.charges);
-    detail.history = session.audit().about(toTexts(finding.references) << auditSubject(id));
+    detail.history = session.audit().about(toTexts(finding.references) << auditSubjectOf(id));
+    for (const AlertRemark& remark : remarksOn(session, evidence)) {
+        if (!contains(detail.history, remark.entry.id, &AuditEntry::id)) {
+            detail.history.push_back(remark.entry);
+        }
+    }
+    std::ranges::stable_sort(detail.history, {}, &AuditEntry::at);
     return detail;
 }
 

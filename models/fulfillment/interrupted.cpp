@@ -1,17 +1,12 @@
 #include "models/fulfillment/interrupted.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
-#include "models/findings/scanner.h"
 #include "models/fulfillment/repair_steps.h"
 #include "models/session/session.h"
+#include "models/workspace/changes_under_way.h"
 
 namespace chargeonce {
-namespace {
-
-/// No repair that is still running is this old.
-constexpr Duration longestRepair = 1min;
-
-} // namespace
 
 void settleInterruptedRepairs(Session& session) {
     for (const AuditEntry& entry : session.audit().unfinished(currentTime() - longestRepair)) {
@@ -29,14 +24,13 @@ void settleInterruptedRepair(Session& session, const AuditEntry& entry) {
         return;
     }
     const Reference reference(entry.intent.subject);
-    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-    gatherer.add(Subjects{.references = {reference}});
-    const Ties ties = tie(gatherer.gather(), traitsOf(session));
-    const auto orders = copiesOf(ties.ordersOf(reference));
+    const Case loaded =
+        loadCase(session, OrdersFrom::Shop, {.subjects = {.references = {reference}}}, Reach::Tied);
+    const auto orders = copiesOf(loaded.ties.ordersOf(reference));
     const auto changed = filtered(orders, [&](const Order& order) {
-        return order.state == OrderState::Fulfilled &&
-               !entry.intent.before.split("; ").contains(statesText({order}));
+        return order.state == OrderState::Fulfilled && !contains(entry.intent.fulfilledBefore, order.id);
     });
+
     Transaction transaction(session.workspace().connection());
     if (isRerun) {
         raiseUnconfirmedDelivery(session, reference, changed, /*isSurelyOurs=*/false);

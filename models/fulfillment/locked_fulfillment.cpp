@@ -1,9 +1,9 @@
 #include "models/fulfillment/locked_fulfillment.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
 #include "models/delivery/outbox.h"
 #include "models/delivery/queues_deliveries.h"
-#include "models/findings/scanner.h"
 #include "models/fulfillment/shop_writer.h"
 #include "models/session/session.h"
 
@@ -57,15 +57,14 @@ void addLateOrders(Evidence& evidence, Shop& shop, std::span<const ReportedCharg
 } // namespace
 
 std::vector<Eligibility> fulfillLocked(Session& session, std::span<const ReportedCharge> charges,
-                                       Evidence evidence, IfLocked ifLocked,
-                                       const std::function<bool(const Evidence&)>& areChargesUnchanged) {
+                                       Evidence evidence, IfLocked ifLocked, Oversight oversight) {
+    requireWholeShop(session);
     Shop& shop = session.shop();
-    const ShopTraits traits = traitsOf(session);
     const bool queues = queuesDeliveries(session.profile());
-    if (queues) {
-        session.workspace(); // Brings the outbox's table up to date before any lock is held.
-    }
-    Ties ties = tie(evidence, traits);
+    CaseLoader loader(session, OrdersFrom::Shop, Reach::Tied);
+    loader.stayOnShopConnection();
+
+    Ties ties(evidence, loader.traits());
     const auto needed =
         pluck(charges, [&](const ReportedCharge& each) { return tiedOrders(ties, each.charge.reference); });
     std::vector<OrderId> allNeeded;
@@ -74,21 +73,26 @@ std::vector<Eligibility> fulfillLocked(Session& session, std::span<const Reporte
     const auto askedAt = std::chrono::steady_clock::now();
     Transaction transaction(shop.connection());
     const OrderIds locked = lockInto(evidence, shop, allNeeded, ifLocked);
-    const bool hasWaited = std::chrono::steady_clock::now() - askedAt > longestWithoutWaiting;
-    if (hasWaited && areChargesUnchanged && !areChargesUnchanged(evidence)) {
-        return {charges.size(), busy()};
-    }
     addLateOrders(evidence, shop, charges);
-    ties = tie(evidence, traits);
+    // A refund, a dispute or a reviewer's tie may have come since the evidence was read. Only a batch that
+    // was read a moment ago and met no lock goes on without looking.
+    if (ifLocked == IfLocked::Wait || std::chrono::steady_clock::now() - askedAt > longestWithoutWaiting) {
+        evidence = loader
+                       .load({.orders = std::move(evidence.orders),
+                              .reported = pluck(charges, &ReportedCharge::charge)})
+                       .evidence;
+    }
+    ties = Ties(evidence, loader.traits());
     const auto holdsAll = [&](const std::vector<OrderId>& ids) {
         return std::ranges::all_of(ids, [&](const OrderId& id) { return locked.contains(id); });
     };
+
     std::vector<Eligibility> results;
     std::vector<DueSale> sales;
     for (const ReportedCharge& each : charges) {
         const bool wasSkipped = ifLocked == IfLocked::Skip && !holdsAll(needed[results.size()]);
         Eligibility& result =
-            results.emplace_back(checkEligibility(each.charge.reference, &each.charge, ties, traits));
+            results.emplace_back(checkEligibility(each.charge.reference, &each.charge, ties, oversight));
         if (wasSkipped || !holdsAll(pluck(result.due, &Order::id))) {
             result = busy();
         } else if (result.outcome == RepairOutcome::Fulfilled) {
@@ -116,11 +120,23 @@ std::vector<Eligibility> fulfillLocked(Session& session, std::span<const Reporte
     return results;
 }
 
-Eligibility fulfillLocked(Session& session, const Charge& charge, const QByteArray& json, Evidence evidence) {
+Eligibility fulfillLocked(Session& session, const Charge& charge, const QByteArray& json, Evidence evidence,
+                          Oversight oversight) {
     const std::array one{ReportedCharge{charge, json}};
     const auto results =
-        attempt([&] { return fulfillLocked(session, one, std::move(evidence), IfLocked::Wait); });
+        attempt([&] { return fulfillLocked(session, one, std::move(evidence), IfLocked::Wait, oversight); });
     return results ? results->front() : busyOrThrown(results.error());
+}
+
+Result<bool> waitsForLocks(Shop& shop, const std::vector<Order>& orders) {
+    // A round trip to a distant database is no wait.
+    constexpr Duration longestRoundTrips = 500ms;
+    const auto askedAt = std::chrono::steady_clock::now();
+    return attempt([&] {
+        const Transaction transaction(shop.connection());
+        shop.lockOrders(pluck(orders, &Order::id));
+        return std::chrono::steady_clock::now() - askedAt > longestRoundTrips;
+    });
 }
 
 Eligibility busyOrThrown(const Failure& failure) {

@@ -1,10 +1,11 @@
 #include "models/fulfillment/repair_steps.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
 #include "models/delivery/outbox.h"
 #include "models/findings/account_check.h"
-#include "models/findings/scanner.h"
 #include "models/session/session.h"
+#include "models/workspace/changes_under_way.h"
 
 namespace chargeonce {
 namespace {
@@ -42,29 +43,59 @@ void requireRepairable(Session& session) {
         throw Failure(FailureKind::Refused, "This database is a replica, and may not show the order's latest "
                                             "state. Point shop.url at the primary to repair orders.");
     }
+    requireWholeShop(session);
     requireRightAccount(session);
 }
 
 RepairPlan planRepair(Session& session, const Reference& reference) {
     requireRepairable(session);
-    return planFor(session, readFreshCase(session, reference));
+    return planFor(session, readFreshCase(session, reference), Oversight::Person);
 }
 
-RepairPlan planFor(Session& session, FreshCase records) {
-    RepairPlan plan{std::move(records)};
+RepairPlan planFor(Session& session, FreshCase records, Oversight oversight) {
+    RepairPlan plan{.found = std::move(records), .oversight = oversight};
     const FreshCase& found = plan.found;
     const Reference& reference = found.reference;
-    plan.eligibility = checkEligibility(reference, found.charge ? &*found.charge : nullptr, found.evidence,
-                                        traitsOf(session));
+    plan.eligibility = checkEligibility(reference, found.charge ? &*found.charge : nullptr,
+                                        Ties(found.evidence, traitsOf(session)), oversight);
     plan.report = {.reference = reference,
                    .outcome = plan.eligibility.outcome,
                    .summary = plan.eligibility.explanation,
                    .charge = found.charge,
-                   .orders = found.orders};
-    if (plan.canGoAhead() && std::ranges::any_of(found.charge->disputes, &Dispute::isOpen)) {
-        plan.report.warnings.append("The customer is disputing this charge, so the money may yet go back.");
+                   .orders = found.orders,
+                   .needsTypedReference = plan.eligibility.restsOnWeakTie};
+    if (!plan.eligibility.disputed.isEmpty()) {
+        plan.report.warnings.append(
+            fill("The customer is disputing %1, so the money may yet go back.", plan.eligibility.disputed));
+    }
+    if (plan.eligibility.restsOnWeakTie) {
+        plan.report.warnings.append(
+            "The payment names the order, and nothing shows that it is this customer's. Check "
+            "with them first.");
     }
     return plan;
+}
+
+void requireTypedReference(const RepairPlan& plan, const QString& typed) {
+    if (plan.canGoAhead() && (plan.report.needsTypedReference || !typed.isEmpty()) &&
+        !plan.report.isItsReference(typed)) {
+        throw Failure(
+            FailureKind::Refused,
+            fill("Nothing was changed. Type the reference again to confirm that it is the payment for %1 "
+                 "(--confirm-reference).",
+                 ordersText(pluck(plan.eligibility.due, &Order::id))));
+    }
+}
+
+AuditIntent repairIntent(const char* action, const QString& subject, const QString& reason,
+                         const std::vector<Order>& orders) {
+    const auto fulfilled =
+        filtered(orders, [](const Order& order) { return order.state == OrderState::Fulfilled; });
+    return {.action = action,
+            .subject = subject,
+            .reason = reason.trimmed(),
+            .before = statesText(orders),
+            .fulfilledBefore = pluck(fulfilled, &Order::id)};
 }
 
 RepairReport carryOut(Session& session, RepairPlan plan, const char* action, const QString& reason,
@@ -73,9 +104,10 @@ RepairReport carryOut(Session& session, RepairPlan plan, const char* action, con
     const Uninterrupted uninterrupted(session.cancellation());
     RepairReport& report = plan.report;
     const AuditId entry = session.audit().begin(
-        session.actor(), {action, report.reference.text(), reason.trimmed(), statesText(report.orders)});
+        session.actor(), repairIntent(action, report.reference.text(), reason, report.orders));
     if (plan.canGoAhead()) {
         const auto acted = attempt([&] {
+            ChangesUnderWay(session.workspace()).requireNoRefundOf(plan.eligibility.needed);
             plan.found.freshness.require();
             act(plan);
         });

@@ -16,6 +16,7 @@ struct RepairPlan {
     FreshCase found;
     Eligibility eligibility;
     RepairReport report;
+    Oversight oversight = Oversight::Unattended;
 
     bool canGoAhead() const { return eligibility.outcome == RepairOutcome::Fulfilled; }
     /// A plan that changes nothing may be of any age.
@@ -24,9 +25,16 @@ struct RepairPlan {
 
 /// Throws for a shop on which no change is safe.
 void requireRepairable(Session& session);
-RepairPlan planFor(Session& session, FreshCase records);
-/// Both of those, from Paystack and the primary database as they are now.
+RepairPlan planFor(Session& session, FreshCase records, Oversight oversight);
+/// Both of those for a person, from Paystack and the primary database as they are now.
 RepairPlan planRepair(Session& session, const Reference& reference);
+
+/// Throws a `Refused` failure if the repair rests on a weak tie, and the person did not type its reference.
+void requireTypedReference(const RepairPlan& plan, const QString& typed);
+
+/// What settling a repair after a crash needs.
+AuditIntent repairIntent(const char* action, const QString& subject, const QString& reason,
+                         const std::vector<Order>& orders);
 
 /// Stores the intent, runs `act` if the plan allows and is fresh, reads the orders back and stores the
 /// outcome. `act` sets the report's outcome and summary.

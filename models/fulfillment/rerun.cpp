@@ -5,6 +5,7 @@
 #include "models/domain/rule_parts.h"
 #include "models/fulfillment/locked_fulfillment.h"
 #include "models/fulfillment/repair_steps.h"
+#include "models/paystack/sync.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
@@ -38,6 +39,20 @@ RepairPlan planRerun(Session& session, const Reference& reference) {
     return plan;
 }
 
+Eligibility fulfillPlanned(Session& session, const RepairPlan& plan) {
+    const Result<bool> hasWaited = waitsForLocks(session.shop(), plan.eligibility.due);
+    if (!hasWaited) {
+        return busyOrThrown(hasWaited.error());
+    }
+    for (const Reference& needed : *hasWaited ? plan.eligibility.needed : std::vector<Reference>()) {
+        Sync(session, session.paystack()).refresh(needed);
+    }
+    // The person accepted what the preview showed, and nothing that has turned up since.
+    const bool hasAccepted = plan.eligibility.restsOnWeakTie || !plan.eligibility.disputed.isEmpty();
+    return fulfillLocked(session, *plan.found.charge, plan.found.json, plan.found.evidence,
+                         hasAccepted ? plan.oversight : Oversight::Unattended);
+}
+
 } // namespace
 
 void requireWritable(const Profile& profile) {
@@ -61,19 +76,21 @@ RepairReport previewRerun(Session& session, const Reference& reference) {
     return planRerun(session, reference).report;
 }
 
-RepairReport rerunFulfillment(Session& session, const Reference& reference, const QString& reason) {
+RepairReport rerunFulfillment(Session& session, const Reference& reference, const QString& reason,
+                              const QString& typedReference) {
     requireReason(reason);
     RepairPlan plan;
     readUntilFresh([&] {
         plan = planRerun(session, reference);
         return plan.isFreshEnough();
     });
+    requireTypedReference(plan, typedReference);
     return rerunPlanned(session, std::move(plan), reason);
 }
 
 RepairReport rerunPlanned(Session& session, RepairPlan planned, const QString& reason) {
     return carryOut(session, std::move(planned), fulfillAction, reason, [&](RepairPlan& plan) {
-        plan.eligibility = fulfillLocked(session, *plan.found.charge, plan.found.json, plan.found.evidence);
+        plan.eligibility = fulfillPlanned(session, plan);
         RepairReport& report = plan.report;
         report.outcome = plan.eligibility.outcome;
         report.summary = plan.eligibility.explanation;

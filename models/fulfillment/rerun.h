@@ -11,7 +11,8 @@ struct RepairPlan;
 /// Both read Paystack and the primary database afresh, and throw a `Refused` failure if the profile or the
 /// account allows no change.
 RepairReport previewRerun(Session& session, const Reference& reference);
-RepairReport rerunFulfillment(Session& session, const Reference& reference, const QString& reason);
+RepairReport rerunFulfillment(Session& session, const Reference& reference, const QString& reason,
+                              const QString& typedReference = {});
 
 /// Their parts, for a run of many.
 void requireWritable(const Profile& profile);

@@ -48,8 +48,11 @@ Tone toneOf(KeyState state) {
     }
 }
 
-Tone toneOf(VerdictKind kind) {
-    switch (kind) {
+Tone toneOf(const Verdict& verdict) {
+    if (verdict.hasOpenMatter && verdict.kind != VerdictKind::ChargedTwice) {
+        return Tone::Warning;
+    }
+    switch (verdict.kind) {
     case VerdictKind::ChargedTwice:
         return Tone::Danger;
     case VerdictKind::CannotTell:

@@ -15,7 +15,7 @@ Tone toneOf(Severity severity);
 Tone toneOf(AlertState state);
 Tone toneOf(OrderState state);
 Tone toneOf(KeyState state);
-Tone toneOf(VerdictKind kind);
+Tone toneOf(const Verdict& verdict);
 Tone toneOf(Agreement agreement);
 Tone toneOf(RepairOutcome outcome);
 Tone toneOf(WorkState state);

@@ -1,20 +1,20 @@
 #include "models/lookup/customer_records.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
-#include "models/findings/scanner.h"
+#include "models/domain/cover.h"
 #include "models/session/session.h"
 
 namespace chargeonce {
 namespace {
 
 /// Drops what the gatherer met on the way that turned out to be someone else's.
-Evidence ownPart(const Evidence& all, const Evidence& seeds, const std::vector<Finding>& findings,
-                 const ShopTraits& traits) {
+Evidence ownPart(const Case& loaded, const Evidence& seeds, const std::vector<Finding>& findings) {
+    const Evidence& all = loaded.evidence;
     std::set<OrderId> orders;
     std::set<Reference> charges;
     std::ranges::copy(pluck(seeds.orders, &Order::id), std::inserter(orders, orders.end()));
     std::ranges::copy(pluck(seeds.charges, &Charge::reference), std::inserter(charges, charges.end()));
-    const Ties ties = tie(all, traits);
     const auto join = [&](const std::vector<OrderId>& ids, const std::vector<Reference>& references) {
         if (std::ranges::any_of(ids, [&](const OrderId& id) { return orders.contains(id); }) ||
             std::ranges::any_of(references, [&](const Reference& each) { return charges.contains(each); })) {
@@ -24,7 +24,7 @@ Evidence ownPart(const Evidence& all, const Evidence& seeds, const std::vector<F
     };
     for (std::size_t size = 0;
          std::exchange(size, orders.size() + charges.size()) != orders.size() + charges.size();) {
-        for (const Sale& sale : ties.sales) {
+        for (const Sale& sale : loaded.ties.sales) {
             join(pluck(sale.orders, &Order::id), pluck(sale.charges, &Charge::reference));
         }
         for (const Finding& finding : findings) {
@@ -32,7 +32,19 @@ Evidence ownPart(const Evidence& all, const Evidence& seeds, const std::vector<F
         }
     }
     return {filtered(all.orders, [&](const Order& order) { return orders.contains(order.id); }),
-            filtered(all.charges, [&](const Charge& charge) { return charges.contains(charge.reference); })};
+            filtered(all.charges, [&](const Charge& charge) { return charges.contains(charge.reference); }),
+            {},
+            all.sharedIdentifiers};
+}
+
+std::vector<Charge> claimsOn(const Evidence& own, const Ties& ties) {
+    return copiesOf(filtered(ties.untied, [&](const Charge* charge) {
+        return !contains(own.charges, charge->id, &Charge::id) &&
+               std::ranges::any_of(ties.otherSalesNamedBy(*charge), [&](const auto& named) {
+                   return contains(own.orders, named.second->id, &Order::id) &&
+                          !coverOf(*named.first, named.first->orders).isCovered();
+               });
+    }));
 }
 
 class CustomerReader {
@@ -41,9 +53,10 @@ public:
         : m_session(session), m_orders(orders), m_search(search) {}
 
     CustomerRecords read() {
-        if (!m_search.email.isEmpty() && !m_session.matcher().identifiesCustomer(m_search.email)) {
-            throw Failure(FailureKind::Invalid, "That is a placeholder address, shared by many customers. "
-                                                "Look up a reference or an order id.");
+        if (!m_search.email.isEmpty() && identifying({m_search.email}).empty()) {
+            throw Failure(
+                FailureKind::Invalid,
+                "Many customers share that address, so it names nobody. Look up a reference or an order id.");
         }
         match();
         Evidence seeds = gatherOwn(m_found.matches);
@@ -81,9 +94,11 @@ private:
         m_found.customers = identifying(std::move(emails));
     }
 
-    std::vector<Email> identifying(std::vector<Email> emails) const {
-        return filtered(distinct(std::move(emails)),
-                        [&](const Email& email) { return m_session.matcher().identifiesCustomer(email); });
+    std::vector<Email> identifying(std::vector<Email> emails) {
+        emails = filtered(distinct(std::move(emails)),
+                          [&](const Email& email) { return m_session.matcher().identifiesCustomer(email); });
+        m_shared.check(m_session.workspace(), {emails});
+        return filtered(emails, [&](const Email& email) { return !m_shared.found().contains(email.text()); });
     }
 
     Evidence gatherOwn(const Evidence& seeds) {
@@ -94,16 +109,17 @@ private:
                      "matching.placeholder_emails, and look up a reference or an order id.",
                      counted(mostCustomerRecords, "record")));
         }
-        Gatherer gatherer(m_orders, m_session.charges(), m_session.matcher());
-        gatherer.add(seeds.orders);
-        gatherer.add(seeds.charges);
-        const Evidence& all = gatherer.gather();
-        return ownPart(all, seeds, assessNow(m_session, all).findings, traitsOf(m_session));
+        const Case loaded =
+            loadCase(m_session, OrdersFrom::Indexed, {.orders = seeds.orders, .charges = seeds.charges});
+        Evidence own = ownPart(loaded, seeds, assessNow(m_session, loaded.evidence, loaded.ties).findings);
+        m_found.claims = claimsOn(own, loaded.ties);
+        return own;
     }
 
     Session& m_session;
     CurrentOrders& m_orders;
     const SearchText& m_search;
+    SharedIdentifiers m_shared;
     CustomerRecords m_found;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/domain/evidence.h"
+#include "models/domain/payer.h"
 #include "models/lookup/current_orders.h"
 #include "models/lookup/search_text.h"
 
@@ -9,7 +10,7 @@ namespace chargeonce {
 class Session;
 
 /// An address with more records than this is shared by many people, such as a till's.
-constexpr std::size_t mostCustomerRecords = 2000;
+constexpr std::size_t mostCustomerRecords = mostChargesOfOnePayer;
 
 /// What the shop and our copy of Paystack hold for a search.
 struct CustomerRecords {
@@ -17,6 +18,8 @@ struct CustomerRecords {
     std::vector<Email> customers; ///< Whose those are.
     std::vector<Email> emails;    ///< Every address of the one customer; none if there are several.
     Evidence evidence;            ///< All that is theirs.
+    /// Charges that name an unpaid order of theirs, and are not shown to be theirs.
+    std::vector<Charge> claims;
 };
 
 CustomerRecords readCustomerRecords(Session& session, CurrentOrders& orders, const SearchText& search);

@@ -1,8 +1,10 @@
 #include "models/lookup/fetch_history.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
+#include "models/domain/cover.h"
 #include "models/findings/account_check.h"
-#include "models/findings/scanner.h"
+#include "models/lookup/fresh_case.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
@@ -35,10 +37,12 @@ public:
         });
         m_fetched.coverage =
             fill("Checked the customer's whole history at Paystack, %1.", localText(currentTime(), zone()));
-        if (!hasHistory || !m_search.last4.isEmpty()) {
-            catchUpInstead(sync, hasHistory);
-        }
         readStored();
+        if (!hasHistory || !m_search.last4.isEmpty() || mayBeToldUnpaid()) {
+            catchUpInstead(sync, hasHistory);
+            verifyClaims(sync);
+            readStored();
+        }
         if (m_known.emails != emails) {
             std::ranges::for_each(m_known.emails, [&](const Email& email) { copyHistory(sync, email); });
             readStored();
@@ -68,10 +72,29 @@ private:
         readStored();
     }
 
+    /// "Not charged" needs more than the customer's own history: someone else may have paid for their order.
+    bool mayBeToldUnpaid() const {
+        const Ties ties(m_known.evidence, traitsOf(m_session));
+        const auto isUnpaid = [&](const Order& order) {
+            const Sale* sale = ties.saleOf(order.id);
+            return sale != nullptr && sale->paid().empty();
+        };
+        return std::ranges::any_of(m_known.matches.orders, isUnpaid) ||
+               (!m_known.evidence.orders.empty() && std::ranges::all_of(m_known.evidence.orders, isUnpaid));
+    }
+
+    /// An attempt that our copy has as unpaid may have been paid since.
+    void verifyClaims(Sync& sync) {
+        const auto unpaid = filtered(m_known.claims, std::not_fn(&Charge::tookMoney));
+        for (const Charge& claim : unpaid | std::views::take(mostVerified)) {
+            sync.update(claim.reference);
+        }
+    }
+
     /// The history is listed by address, and an order may have been paid under another.
     void verifyOrders(Sync& sync) {
         auto orders = filtered(m_known.evidence.orders, [&](const Order& order) {
-            return !order.reference.isEmpty() &&
+            return !order.reference.isEmpty() && !m_session.matcher().belongsToAnotherShop(order.reference) &&
                    std::ranges::none_of(m_known.evidence.charges, [&](const Charge& charge) {
                        return charge.reference == order.reference &&
                               (charge.tookMoney() || order.state != OrderState::Fulfilled);
@@ -84,7 +107,16 @@ private:
             order.state == OrderState::Fulfilled ? sync.confirm(order.reference)
                                                  : void(sync.update(order.reference));
         }
-        if (!orders.empty()) {
+        auto others = filtered(
+            referencesOf(m_session, pointersTo(m_known.evidence.orders)), [&](const Reference& each) {
+                const auto charge = std::ranges::find(m_known.evidence.charges, each, &Charge::reference);
+                return !contains(m_known.evidence.orders, each, &Order::reference) &&
+                       (charge == m_known.evidence.charges.end() || !charge->tookMoney());
+            });
+        for (const Reference& reference : others | std::views::reverse | std::views::take(mostVerified)) {
+            sync.confirm(reference);
+        }
+        if (!orders.empty() || !others.empty()) {
             readStored();
         }
     }
@@ -186,7 +218,8 @@ private:
     /// Before anyone is told that money is owed or refunded, its refunds and disputes are read afresh.
     void confirmFindings(Sync& sync) {
         std::vector<Reference> references;
-        for (const Finding& finding : assessNow(m_session, m_known.evidence).findings) {
+        const Assessment assessment = assessNow(m_session, m_known.evidence);
+        for (const Finding& finding : assessment.findings) {
             append(references, finding.kind == FindingKind::FulfilledNotPaid ? std::vector<Reference>()
                                                                              : finding.references);
         }

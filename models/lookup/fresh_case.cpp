@@ -1,8 +1,9 @@
 #include "models/lookup/fresh_case.h"
 
+#include "models/cases/case_loader.h"
+#include "models/cases/stored_ties.h"
 #include "models/core/collections.h"
 #include "models/findings/account_check.h"
-#include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
@@ -26,48 +27,56 @@ std::optional<VerifiedCharge> verifyWithCopiedReturns(Session& session, Sync& sy
 
 } // namespace
 
-FreshCase readFreshCase(Session& session, const Reference& reference, ReturnsSource returns) {
+std::vector<Reference> referencesOf(Session& session, const std::vector<const Order*>& orders) {
+    auto references = StoredTies(session, session.workspace()).checkoutLinksOf(pluck(orders, &Order::id));
+    append(references, pluck(orders, &Order::reference));
+    append(references, pluck(orders, &Order::storedPayment));
+    return filtered(distinct(std::move(references)), [&](const Reference& reference) {
+        return !reference.isEmpty() && !session.matcher().belongsToAnotherShop(reference);
+    });
+}
+
+FreshCase readFreshCase(Session& session, const Reference& reference, ReturnsSource returns,
+                        Subjects beside) {
     FreshCase found{.reference = reference};
-    Shop& shop = session.shop();
     Sync sync(session, session.paystack());
     const Moment askedAt = currentTime();
     const auto verified = returns == ReturnsSource::Copy ? verifyWithCopiedReturns(session, sync, reference)
                                                          : sync.refresh(reference);
-    const auto gather = [&] {
-        Gatherer gatherer(shop, session.charges(), session.matcher());
-        gatherer.add(verified ? std::vector{verified->charge} : std::vector<Charge>());
-        gatherer.add(Subjects{.references = {reference}});
-        found.evidence = std::move(gatherer.gather());
-    };
-    gather();
+    beside.references.push_back(reference);
+    const CaseSeeds seeds{.subjects = std::move(beside),
+                          .reported = verified ? std::vector{verified->charge} : std::vector<Charge>()};
+    CaseLoader loader(session, OrdersFrom::Shop);
+    Case loaded = loader.load(seeds);
 
     // What the order's other charges hold decides as much as this one does.
     std::vector<Reference> others;
-    const Ties first = tie(found.evidence, traitsOf(session));
-    if (const Sale* sale = first.saleOf(reference)) {
+    std::vector<const Order*> orders;
+    if (const Sale* sale = loaded.ties.saleOf(reference)) {
         others = pluck(sale->holding(), &Charge::reference);
-        append(others, pluck(sale->orders, &Order::reference));
+        orders = sale->orders;
     }
     if (verified) {
-        const auto named = session.matcher().namedOrders(verified->charge);
-        append(others, pluck(filtered(found.evidence.orders,
-                                      [&](const Order& order) { return contains(named, order.id); }),
-                             &Order::reference));
+        for (const auto& [sale, order] : loaded.ties.otherSalesNamedBy(*loaded.charge(reference))) {
+            orders.push_back(order);
+        }
     }
-    others = filtered(distinct(std::move(others)),
-                      [&](const Reference& other) { return other != reference && !other.isEmpty(); });
+    append(others, referencesOf(session, orders));
+    others =
+        filtered(distinct(std::move(others)), [&](const Reference& other) { return other != reference; });
     found.freshness.allowForCharges(others.size());
     for (const Reference& other : others) {
         sync.refresh(other);
     }
     if (!others.empty()) {
-        gather();
+        loaded = loader.load(seeds);
     }
 
-    found.evidence.markers = shop.markersFor(found.evidence.charges);
-    found.orders = copiesOf(tie(found.evidence, traitsOf(session)).ordersOf(reference));
+    found.orders = copiesOf(loaded.ties.ordersOf(reference));
+    found.evidence = std::move(loaded.evidence);
+    found.evidence.markers = session.shop().markersFor(found.evidence.charges);
     if (verified) {
-        found.charge = verified->charge;
+        found.charge = *std::ranges::find(found.evidence.charges, verified->charge.id, &Charge::id);
         found.json = verified->json;
     }
     if (!(found.charge && found.charge->tookMoney()) &&

@@ -2,6 +2,7 @@
 
 #include "models/domain/ties.h"
 #include "models/lookup/freshness.h"
+#include "models/shop/recheck_queue.h"
 
 namespace chargeonce {
 
@@ -23,7 +24,12 @@ enum class ReturnsSource {
     Copy, ///< Unless its status shows that money went back. The caller has just copied the account's lists.
 };
 
+/// `beside` are further records to load with it, as our copy has them.
 FreshCase readFreshCase(Session& session, const Reference& reference,
-                        ReturnsSource returns = ReturnsSource::Paystack);
+                        ReturnsSource returns = ReturnsSource::Paystack, Subjects beside = {});
+
+/// Every reference that may have paid for the orders: their own, their stored payments and their checkout
+/// links.
+std::vector<Reference> referencesOf(Session& session, const std::vector<const Order*>& orders);
 
 } // namespace chargeonce

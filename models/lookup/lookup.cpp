@@ -1,9 +1,11 @@
 #include "models/lookup/lookup.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
 #include "models/domain/decide_verdict.h"
+#include "models/domain/refund_ruling.h"
 #include "models/findings/coverage.h"
-#include "models/findings/scanner.h"
+#include "models/findings/remarks.h"
 #include "models/lookup/fetch_history.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
@@ -59,13 +61,50 @@ private:
         m_result.evidence = m_records.evidence;
     }
 
+    /// Why it cannot be said which orders the customer has paid for. Empty if it can.
+    QString doubtAboutOrders(const Ties& ties) const {
+        if (const auto paid = filtered(m_records.claims, std::mem_fn(&Charge::holdsMoney)); !paid.empty()) {
+            const Charge& claim = paid.front();
+            return fill("%1, a payment of %2 from %3, names an unpaid order of this customer's, and is not "
+                        "shown to be "
+                        "theirs. Ask whether someone paid for them.",
+                        claim.reference, claim.amount,
+                        claim.email.isEmpty() ? "an unknown address" : claim.email.text());
+        }
+        const QString hidden = m_session.shop().whyIncomplete();
+        return hidden.isEmpty() || (ties.untied.empty() && !ties.sales.empty()) ? QString() : hidden;
+    }
+
+    /// A stray charge's refund is offered beside its finding, and only where it would go ahead.
+    void explainRefusedRefunds() {
+        constexpr int mostExplained = 20;
+        const RuleContext context{traitsOf(m_session), currentTime()};
+        for (Finding& finding : m_result.findings | std::views::take(mostExplained)) {
+            if (!mayBeStray(finding) || finding.advice.action != NextAction::LookUp) {
+                continue;
+            }
+            if (const RefundRuling ruling =
+                    ruleOnRefund(finding.advice.reference, m_result.evidence, context);
+                !ruling.ground) {
+                finding.advice.nextStep += " ChargeOnce will not refund it: " + ruling.explanation;
+                finding.advice.action = NextAction::None;
+            }
+        }
+    }
+
     void conclude(const QString& whyIncomplete) {
         Evidence& evidence = m_result.evidence;
         evidence.markers = m_orders.markersFor(evidence.charges);
         const bool isOneCustomer = m_result.customers.size() <= 1;
         m_result.findings = isOneCustomer ? assessNow(m_session, evidence).findings : std::vector<Finding>();
-        m_result.timeline = buildTimeline(
-            evidence, m_session.audit().about(toTexts(pluck(evidence.charges, &Charge::reference))));
+        applyDismissals(m_session, m_result.findings);
+        explainRefusedRefunds();
+        auto history = m_session.audit().about(toTexts(pluck(evidence.charges, &Charge::reference)));
+        for (AlertRemark& remark : remarksOn(m_session, evidence)) {
+            remark.entry.intent.subject = remark.references.back().text();
+            history.push_back(std::move(remark.entry));
+        }
+        m_result.timeline = buildTimeline(evidence, history);
         m_result.notChecked += m_session.shop().layout().blindSpots();
         for (const Order& order : evidence.orders) {
             if (order.state == OrderState::Unknown) {
@@ -76,12 +115,15 @@ private:
         }
         m_result.coverage = (m_result.coverage + ' ' + replicaNote(m_session)).trimmed();
         const bool isAboutOneCharge = m_records.matches.charges.size() == 1 && m_search.last4.isEmpty();
-        const Ties ties = tie(evidence, traitsOf(m_session));
+        const Ties ties(evidence, traitsOf(m_session));
+        const auto firstFindings =
+            assess(asFirstPaid(evidence), {traitsOf(m_session), currentTime()}).findings;
         m_result.verdict =
-            decideVerdict({evidence, ties, m_result.findings,
+            decideVerdict({evidence, ties, m_result.findings, firstFindings,
                            m_records.matches.orders.empty() ? OrderId() : m_records.matches.orders.front().id,
                            isAboutOneCharge ? m_records.matches.charges.front().reference : Reference(),
-                           whyIncomplete, m_session.profile().name, zone(), currentTime()});
+                           whyIncomplete.isEmpty() ? doubtAboutOrders(ties) : whyIncomplete,
+                           m_session.profile().name, zone(), currentTime()});
         if (!isOneCustomer) {
             m_result.verdict.reply.clear();
         }

@@ -1,10 +1,13 @@
 #include "models/lookup/verification.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
-#include "models/findings/scanner.h"
+#include "models/domain/cover.h"
+#include "models/findings/remarks.h"
 #include "models/lookup/fresh_case.h"
 #include "models/paystack/webhook_event.h"
 #include "models/session/session.h"
+#include "models/workspace/audit_words.h"
 
 namespace chargeonce {
 namespace {
@@ -24,34 +27,42 @@ std::vector<ComparedField> compare(const FreshCase& found, Session& session) {
     const auto& orders = found.orders;
     const QTimeZone& zone = session.profile().timezone;
     const auto cost = costOf(pointersTo(orders));
-    const bool holds = charge && charge->holdsMoney();
+    const Ties ties(found.evidence, traitsOf(session));
+    const Sale* sale = ties.saleOf(found.reference);
+    const bool needsNoOrder = contains(ties.renewals, found.reference, &Charge::reference) ||
+                              contains(ties.otherSales, found.reference, &Charge::reference);
+    const bool holds = charge && !needsNoOrder &&
+                       (sale != nullptr ? sale->stillCredited(*charge).minor > 0 : charge->holdsMoney());
     const bool isFulfilled = contains(orders, OrderState::Fulfilled, &Order::state);
-    const bool statusDiffers = holds ? std::ranges::none_of(orders,
-                                                            [](const Order& order) {
-                                                                return order.state == OrderState::Fulfilled ||
-                                                                       order.state == OrderState::Unknown;
-                                                            })
-                                     : isFulfilled && contains(orders, found.reference, &Order::reference);
+    const bool statusDiffers =
+        holds ? std::ranges::none_of(orders,
+                                     [](const Order& order) {
+                                         return order.state == OrderState::Fulfilled ||
+                                                order.state == OrderState::Unknown;
+                                     })
+              : !needsNoOrder && isFulfilled && contains(orders, found.reference, &Order::reference);
     const auto time = [&](std::optional<Moment> moment) {
         return moment ? localText(*moment, zone) : QString();
     };
 
     std::vector<ComparedField> fields{
         {"Status", charge ? charge->statusLabel() : "Not known",
-         orders.empty() ? "No order" : ofEach(orders, &Order::status), statusDiffers},
+         orders.empty() ? (needsNoOrder ? "Needs no order" : "No order") : ofEach(orders, &Order::status),
+         statusDiffers},
         {"Reference", charge ? charge->reference.text() : none, ofEach(orders, &Order::reference),
-         holds && !orders.empty() && !contains(orders, found.reference, &Order::reference)},
+         holds && sale != nullptr && sale->strengthOf(*charge) != TieStrength::Certain},
         {"Id", charge ? fill("Transaction %1", charge->id) : none,
          ofEach(orders, [](const Order& order) { return fill("Order %1", order.id); })}};
     if (!charge) {
         fields.push_back({"Amount", none, cost ? toText(*cost) : none});
         return fields;
     }
-    const Money asked = charge->tookMoney() ? charge->credited() : charge->amount;
+    const Money credited = sale != nullptr ? sale->credited(*charge) : charge->credited();
+    const Money asked = charge->tookMoney() ? credited : charge->amount;
     fields.push_back(
         {"Amount",
          asked == charge->amount ? toText(asked) : fill("%1, and a fee of %2", asked, charge->amount - asked),
-         cost ? toText(*cost) : none, cost && *cost != asked});
+         cost ? toText(*cost) : none, cost && !isSameAmount(*cost, asked)});
     if (charge->returned().minor > 0) {
         fields.push_back({"Returned", toText(charge->returned()), none});
     }
@@ -118,7 +129,19 @@ Verification verifyReference(Session& session, const Reference& reference) {
                std::ranges::any_of(found.orders,
                                    [&](const Order& order) { return contains(finding.orderIds, order.id); });
     });
+    applyDismissals(session, result.findings);
     summarise(result);
+    for (const AlertRemark& remark : remarksOn(session, found.evidence)) {
+        if (contains(remark.references, reference) && !remark.entry.intent.reason.isEmpty()) {
+            result.fields.push_back(
+                {actionTitle(remark.entry.intent.action), none, remark.entry.intent.reason});
+        }
+    }
+    for (const AuditEntry& entry : session.audit().about({reference.text()})) {
+        if (entry.intent.action == u"explain") {
+            result.fields.push_back({actionTitle(entry.intent.action), none, entry.intent.reason});
+        }
+    }
     return result;
 }
 

@@ -1,5 +1,8 @@
 #include "models/reconcile/bridge.h"
 
+#include "models/core/collections.h"
+#include "models/domain/cover.h"
+
 #include <QVarLengthArray>
 
 namespace chargeonce {
@@ -58,15 +61,15 @@ void addBridgeShare(ReviewEntry* entry, BridgeLine line, std::int64_t minor) {
     (share == shares.end() ? shares.emplace_back(BridgeShare{line}) : *share).minor += minor;
 }
 
-void bridgeSale(std::vector<PlacedCharge> charges, const std::vector<PlacedOrder>& orders) {
+void bridgeSale(const Sale& sale, std::vector<PlacedCharge> charges, const std::vector<PlacedOrder>& orders) {
     if (charges.size() > 1) {
-        // Of two charges, the one that was refunded is the extra one.
-        std::ranges::stable_partition(charges,
-                                      [](const PlacedCharge& each) { return each.charge->holdsMoney(); });
+        const Cover cover = coverOf(sale, sale.orders);
+        std::ranges::stable_partition(
+            charges, [&](const PlacedCharge& each) { return contains(cover.kept, each.charge); });
     }
     QVarLengthArray<std::int64_t> unspent;
     for (const PlacedCharge& placed : charges) {
-        unspent.append(placed.charge->credited().minor);
+        unspent.append(sale.credited(*placed.charge).minor);
     }
     for (const PlacedOrder& placed : orders) {
         if (!isFulfilled(placed) || !placed.order->total) {
@@ -93,7 +96,7 @@ void bridgeSale(std::vector<PlacedCharge> charges, const std::vector<PlacedOrder
     }
     for (qsizetype index = 0; index < unspent.size(); ++index) {
         const auto& [charge, entry, isUnlisted] = charges[index];
-        const std::int64_t credited = charge->credited().minor;
+        const std::int64_t credited = sale.credited(*charge).minor;
         addBridgeShare(entry, CustomerFees, charge->amount.minor - credited);
         if (unspent[index] != 0) {
             addBridgeShare(entry, whyUnspent(*charge, unspent[index] == credited, index == 0, orders),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/domain/sale.h"
 #include "models/reconcile/review_rows.h"
 
 namespace chargeonce {
@@ -17,7 +18,7 @@ struct PlacedOrder {
 
 /// Spends a sale's charges on its fulfilled orders, and gives each row its share of whatever is left on
 /// either side, or crosses the period's edge. The rows must have their groups.
-void bridgeSale(std::vector<PlacedCharge> charges, const std::vector<PlacedOrder>& orders);
+void bridgeSale(const Sale& sale, std::vector<PlacedCharge> charges, const std::vector<PlacedOrder>& orders);
 
 void addBridgeShare(ReviewEntry* entry, BridgeLine line, std::int64_t minor);
 

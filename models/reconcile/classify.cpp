@@ -37,20 +37,25 @@ public:
                const ReviewScope& scope, Classified& result)
         : m_records(records), m_batch(batch), m_context(context), m_scope(scope), m_result(result),
           m_doubts(result.doubts),
-          m_evidence{
-              pluck(batch.orders, [&](RecordIndex index) { return records.orders.orderAt(index); }),
-              pluck(batch.charges, [&](RecordIndex index) { return records.charges.chargeAt(index); })},
+          m_evidence{pluck(batch.orders, [&](RecordIndex index) { return records.orders.orderAt(index); }),
+                     pluck(batch.charges, [&](RecordIndex index) { return records.charges.chargeAt(index); }),
+                     {},
+                     records.sharedIdentifiers},
           m_isSeen(batch.charges.size()), m_isConcerned(batch.orders.size()) {}
 
     void run() {
-        const Ties ties = tie(m_evidence, m_context.shop);
-        if (m_scope.hasFile) {
-            std::ranges::for_each(ties.sales, [this](const Sale& sale) { inferCustomerFees(sale); });
-        }
+        const Ties ties(m_evidence, m_context.shop);
         const Assessment assessment = assess(m_evidence, ties, m_context);
         indexFindings(assessment);
         std::ranges::for_each(ties.sales, [this](const Sale& sale) { reviewSale(sale); });
-        std::ranges::for_each(ties.untied, [this](const Charge* charge) { reviewUntied(*charge); });
+        for (const auto& [charges, line] :
+             {std::pair(&ties.untied, BridgeLine::NoOrder), std::pair(&ties.renewals, BridgeLine::Renewals),
+              std::pair(&ties.otherSales, BridgeLine::OtherSales)}) {
+            for (const Charge* charge : *charges) {
+                reviewUntied(*charge, line);
+            }
+        }
+        append(m_doubts.toRefresh, assessment.unknownPlans);
         for (const Charge& charge : m_evidence.charges) {
             m_doubts.ofOtherShops += !m_isSeen[positionOf(charge)] && isOfPeriod(charge) ? 1 : 0;
         }
@@ -63,18 +68,6 @@ private:
     std::size_t positionOf(const Order& order) const { return &order - m_evidence.orders.data(); }
     const ChargeRecord& recordOf(const Charge& charge) const {
         return m_records.charges.records[m_batch.charges[positionOf(charge)]];
-    }
-
-    /// A file has no requested amount. A charge of exactly the order's total plus the fee shows who bore it.
-    void inferCustomerFees(const Sale& sale) {
-        const auto cost = costOf(sale.orders);
-        for (const Charge* charge : sale.charges) {
-            if (!recordOf(*charge).isStored &&
-                cost ==
-                    Money{charge->amount.minor - charge->feesMinor.value_or(0), charge->amount.currency}) {
-                m_evidence.charges[positionOf(*charge)].requestedMinor = cost->minor;
-            }
-        }
     }
 
     /// Whether a finding holds only if a charge that the file calls reversed has kept some of its money.
@@ -193,7 +186,15 @@ private:
         }
     }
 
-    void reviewUntied(const Charge& charge) {
+    static QString noteOn(BridgeLine line) {
+        if (line == BridgeLine::NoOrder) {
+            return "No order is tied to it, and its money went back.";
+        }
+        return line == BridgeLine::Renewals ? "A subscription renewal, which needs no order."
+                                            : "A sale at a POS or a virtual terminal, which needs no order.";
+    }
+
+    void reviewUntied(const Charge& charge, BridgeLine line) {
         ReviewEntry* entry = placed(charge).entry;
         if (entry == nullptr) {
             return;
@@ -203,12 +204,11 @@ private:
             ++m_doubts.unidentified;
             place(*entry, Group::NotChecked, "The file gives no reference, and none was found for its id.");
         } else if (!placeCharge(charge, *entry)) {
-            place(*entry, Group::Matched,
-                  charge.hasPlan ? "A subscription renewal, which needs no order."
-                                 : "No order is tied to it, and its money went back.");
+            const bool mayHaveOrder = line == BridgeLine::NoOrder && m_context.shop.mayHideOrders;
+            place(*entry, mayHaveOrder ? Group::NotChecked : Group::Matched,
+                  mayHaveOrder ? "No order is in sight, and some may be hidden." : noteOn(line));
         }
-        addBridgeShare(entry, charge.hasPlan ? BridgeLine::Renewals : BridgeLine::NoOrder,
-                       charge.amount.minor);
+        addBridgeShare(entry, line, charge.amount.minor);
         compareWithPaystack(charge, *entry);
     }
 
@@ -303,6 +303,7 @@ private:
         }
         for (const auto& [charge, entry, isUnlisted] : m_charges) {
             if (entry != nullptr) {
+                entry->isStray = sale.isWeak(*charge) && charge->holdsMoney();
                 groupTiedCharge(*charge, *entry, m_orders);
                 compareWithPaystack(*charge, *entry);
             }
@@ -318,7 +319,7 @@ private:
                     !order->total && (entry != nullptr || !m_charges.empty()) ? 1 : 0;
             }
         }
-        bridgeSale(m_charges, m_orders);
+        bridgeSale(sale, m_charges, m_orders);
     }
 
     void noteWhatToVerify(const std::vector<Order>& inDoubt) {

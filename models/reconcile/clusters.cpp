@@ -2,7 +2,6 @@
 
 #include "models/domain/rules.h"
 
-#include <boost/container_hash/hash.hpp>
 #include <boost/pending/disjoint_sets.hpp>
 
 #include <future>
@@ -15,27 +14,20 @@ constexpr std::size_t recordsPerBatch = 256;
 
 using Pairs = std::vector<std::pair<RecordIndex, RecordIndex>>;
 
-/// Neighbours in time among the charges of one amount and one `customer`.
-Pairs nearPairs(const ChargeTable& charges, PooledText ChargeRecord::* customer) {
-    std::vector<std::tuple<std::size_t, Moment, RecordIndex>> sorted;
-    sorted.reserve(charges.records.size());
-    RecordIndex index = 0;
-    for (const ChargeRecord& charge : charges.records) {
-        if (!(charge.*customer).isEmpty()) {
-            std::size_t likeness = std::hash<std::string_view>()((charge.*customer).view());
-            boost::hash_combine(likeness, charge.amount.minor);
-            sorted.emplace_back(likeness, charge.createdAt, index);
+/// Joins each charge to an earlier one that has the same `identifier`, unless that identifies nobody. The
+/// rules compare one customer's charges, however far apart they are.
+Pairs samePayerPairs(const PeriodRecords& records, PooledText ChargeRecord::* identifier,
+                     const Matcher* matcher) {
+    boost::unordered_flat_map<std::string_view, RecordIndex, std::hash<std::string_view>> firsts;
+    Pairs pairs;
+    for (RecordIndex index = 0; const ChargeRecord& charge : records.charges.records) {
+        const PooledText own = charge.*identifier;
+        const auto [first, isFirst] = firsts.try_emplace(own.view(), index);
+        if (!isFirst && !own.isEmpty() && !records.sharedIdentifiers.contains(own.text()) &&
+            (matcher == nullptr || matcher->identifiesCustomer(Email(own.text())))) {
+            pairs.emplace_back(index, first->second);
         }
         ++index;
-    }
-    std::ranges::sort(sorted);
-    Pairs pairs;
-    for (std::size_t later = 1; later < sorted.size(); ++later) {
-        const auto& [likeness, time, charge] = sorted[later];
-        const auto& [otherLikeness, otherTime, other] = sorted[later - 1];
-        if (likeness == otherLikeness && time - otherTime <= duplicateWindow) {
-            pairs.emplace_back(charge, other);
-        }
     }
     return pairs;
 }
@@ -45,16 +37,14 @@ Pairs nearPairs(const ChargeTable& charges, PooledText ChargeRecord::* customer)
 std::vector<RecordBatch> splitIntoBatches(const PeriodRecords& records, const std::vector<Link>& links,
                                           const Matcher& matcher) {
     const ChargeTable& charges = records.charges;
-    auto byCard = std::async(std::launch::async, nearPairs, std::cref(charges), &ChargeRecord::cardSignature);
+    auto byCard = std::async(std::launch::async, samePayerPairs, std::cref(records),
+                             &ChargeRecord::cardSignature, nullptr);
     // The orders are numbered after the charges.
     const std::size_t firstOrder = charges.records.size();
     const std::size_t count = firstOrder + records.orders.records.size();
     boost::disjoint_sets_with_storage<> clusters(count);
-    for (const auto& [charge, other] : nearPairs(charges, &ChargeRecord::email)) {
-        // A guest address would chain a whole month into one cluster.
-        if (matcher.identifiesCustomer(Email(charges.records[charge].email.text()))) {
-            clusters.union_set(std::size_t{charge}, std::size_t{other});
-        }
+    for (const auto& [charge, other] : samePayerPairs(records, &ChargeRecord::email, &matcher)) {
+        clusters.union_set(std::size_t{charge}, std::size_t{other});
     }
     for (const auto& [charge, other] : byCard.get()) {
         clusters.union_set(std::size_t{charge}, std::size_t{other});

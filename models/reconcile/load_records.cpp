@@ -1,8 +1,9 @@
 #include "models/reconcile/load_records.h"
 
+#include "models/cases/case_loader.h"
+#include "models/cases/stored_ties.h"
 #include "models/core/collections.h"
 #include "models/domain/rules.h"
-#include "models/findings/gatherer.h"
 #include "models/session/session.h"
 #include "models/workspace/charge_rows.h"
 
@@ -66,7 +67,8 @@ void scanOrders(Session& session, Period period, bool inWindow, OrderTable& orde
     const Period window = windowAround(period);
     RepeatedCells repeated(orders.texts);
     session.mirror().connection().query(
-        fill("SELECT reference, id, email, status, amount, currency, coalesce(paid_at, created_at), state "
+        fill("SELECT reference, id, email, status, amount, currency, coalesce(paid_at, created_at), state, "
+             "nullif(stored_payment, reference) "
              "FROM orders WHERE %1 %2",
              inWindow ? "" : "NOT", orderIsInWindow),
         {window.from, window.to, static_cast<int>(OrderState::Fulfilled)}, [&](const Row& row) {
@@ -80,7 +82,8 @@ void scanOrders(Session& session, Period period, bool inWindow, OrderTable& orde
                                    .status = repeated.status(row.view(3)),
                                    .total = {currency == Currency() ? 0 : row.integer(4), currency},
                                    .at = row.optionalMoment(6),
-                                   .state = static_cast<OrderState>(row.integer(7))});
+                                   .state = static_cast<OrderState>(row.integer(7)),
+                                   .storedPayment = orders.texts.keep(row.view(8))});
         });
 }
 
@@ -99,6 +102,7 @@ public:
     Linker(const PeriodRecords& records, const Matcher& matcher) : m_records(records), m_matcher(matcher) {}
 
     std::vector<Link> links;
+    std::vector<Link> named; ///< Those of the links that rest on a name.
     std::vector<RecordIndex> ordersWithoutCharge;
     std::vector<std::pair<RecordIndex, OrderId>> namesWithoutOrder;
 
@@ -115,6 +119,13 @@ public:
             followName(charge, name);
         }
         for (; m_charges < m_records.charges.records.size(); ++m_charges) {
+            const ChargeExtras* extras = m_records.charges.extrasOf(m_charges);
+            for (const OrderId& tied : {extras != nullptr ? extras->tiedByHand : OrderId(),
+                                        OrderId(m_records.charges.records[m_charges].checkoutOrder.text())}) {
+                if (!tied.isEmpty()) {
+                    followName(m_charges, tied);
+                }
+            }
             // An order's reference comes before any name, so the patterns need not run for most charges.
             if (!m_isClaimed[m_charges]) {
                 for (const OrderId& name : m_matcher.namedOrders(m_records.charges.chargeAt(m_charges))) {
@@ -126,11 +137,18 @@ public:
 
 private:
     void followReference(RecordIndex order) {
-        const PooledText reference = m_records.orders.records[order].reference;
-        if (const auto charge = m_records.charges.findReference(reference.view())) {
-            m_isClaimed[*charge] = true;
-            links.push_back({*charge, order});
-        } else if (!reference.isEmpty()) {
+        const OrderRecord& record = m_records.orders.records[order];
+        bool lacksCharge = false;
+        for (const PooledText reference : {record.reference, record.storedPayment}) {
+            if (const auto charge =
+                    reference.isEmpty() ? std::nullopt : m_records.charges.findReference(reference.view())) {
+                m_isClaimed[*charge] = true;
+                links.push_back({*charge, order});
+            } else {
+                lacksCharge = lacksCharge || !reference.isEmpty();
+            }
+        }
+        if (lacksCharge) {
             ordersWithoutCharge.push_back(order);
         }
     }
@@ -138,6 +156,7 @@ private:
     void followName(RecordIndex charge, const OrderId& name) {
         if (const auto order = m_records.orders.byId().find(name.text())) {
             links.push_back({charge, *order});
+            named.push_back(links.back());
         } else {
             namesWithoutOrder.emplace_back(charge, name);
         }
@@ -161,17 +180,40 @@ std::vector<TransactionId> chargesAtTheEdge(const Workspace& workspace, Period p
                            paidLate)),
         {period.from, period.to, window.from, window.to},
         [&](const Row& row) { ids.push_back(transactionIn(row, 0)); });
+    // Charges outside may name an order that is here, or the same missing order as a charge that is here.
+    std::string name;
+    std::vector<TransactionId> outside;
+    bool isNamedInside = false;
+    const auto endName = [&] {
+        if (!outside.empty() &&
+            (records.orders.byId().find(std::string_view(name)) ||
+             (isNamedInside && looksLikeOrderId(OrderId(toText(std::string_view(name))))))) {
+            append(ids, outside);
+        }
+        outside.clear();
+        isNamedInside = false;
+    };
     workspace.connection().query(
-        workspace.sql("SELECT charge_id, order_id FROM @named_orders"), {}, [&](const Row& row) {
-            const TransactionId id = transactionIn(row, 0);
-            if (!records.charges.find(id) && records.orders.byId().find(row.view(1))) {
-                ids.push_back(id);
+        workspace.sql("SELECT charge_id, order_id FROM @named_orders ORDER BY order_id"), {},
+        [&](const Row& row) {
+            if (row.view(1) != name) {
+                endName();
+                name = row.view(1);
+            }
+            if (const TransactionId id = transactionIn(row, 0); records.charges.find(id)) {
+                isNamedInside = true;
+            } else {
+                outside.push_back(id);
             }
         });
+    endName();
     // These may have a twin just outside.
-    const Period inner{window.from + duplicateWindow, window.to - duplicateWindow};
     for (const ChargeRecord& charge : records.charges.records) {
-        if (charge.isStored && window.contains(charge.createdAt) && !inner.contains(charge.createdAt)) {
+        const Duration reach = charge.hasInvoiceAction ? shortestRenewalGap : duplicateWindow;
+        const bool isInner = Period{window.from + reach, window.to - reach}.contains(charge.createdAt);
+        // Whether a plan's charge is a renewal depends on its customer's first payment.
+        const bool needsHistory = charge.hasPlan && !charge.hasInvoiceAction;
+        if (charge.isStored && (needsHistory || (window.contains(charge.createdAt) && !isInner))) {
             ids.push_back(charge.id);
         }
     }
@@ -179,9 +221,28 @@ std::vector<TransactionId> chargesAtTheEdge(const Workspace& workspace, Period p
 }
 
 /// Gives the orders whose payment by hand is not among the charges yet.
-std::vector<OrderId> applyHandTies(const Workspace& workspace, PeriodRecords& records) {
+std::vector<OrderId> applyStoredTies(const StoredTies& ties, PeriodRecords& records) {
+    // A checkout link's charge always names its order in its metadata.
+    std::vector<RecordIndex> naming;
+    for (RecordIndex index = 0; const ChargeRecord& charge : records.charges.records) {
+        if (!charge.metadataOrderId.isEmpty() || !charge.isStored) {
+            naming.push_back(index);
+        }
+        ++index;
+    }
+    inBatches(ties.hasCheckouts() ? naming : std::vector<RecordIndex>(),
+              [&](const std::vector<RecordIndex>& batch) {
+                  const auto references = pluck(batch, [&](RecordIndex index) {
+                      return Reference(records.charges.records[index].reference.text());
+                  });
+                  for (const auto& [reference, order] : ties.checkoutOrdersOf(references)) {
+                      records.charges.records[*records.charges.find(std::nullopt, reference)].checkoutOrder =
+                          records.charges.texts.keep(order.text());
+                  }
+              });
+
     std::vector<OrderId> unpaired;
-    for (const HandTie& tie : HandTieStore(workspace).all()) {
+    for (const HandTie& tie : ties.byHand()) {
         if (const auto charge = records.charges.find(tie.transaction, tie.reference)) {
             records.charges.extras[*charge].tiedByHand = tie.order;
         } else if (records.orders.byId().find(tie.order.text())) {
@@ -189,6 +250,45 @@ std::vector<OrderId> applyHandTies(const Workspace& workspace, PeriodRecords& re
         }
     }
     return unpaired;
+}
+
+/// Only an address or a card that several charges have, or that a tie may rest on, is worth asking about.
+std::set<QString> sharedIdentifiersOf(Session& session, const PeriodRecords& records,
+                                      const std::vector<Link>& named) {
+    SharedIdentifiers shared;
+    std::set<QString> inFile;
+    boost::unordered_flat_map<std::string_view, std::int64_t, std::hash<std::string_view>> counts;
+    const auto check = [&](PooledText ChargeRecord::* member, const auto& payerOf) {
+        for (const ChargeRecord& charge : records.charges.records) {
+            ++counts[(charge.*member).view()];
+        }
+        for (const Link& link : named) {
+            std::int64_t& count = counts[(records.charges.records[link.charge].*member).view()];
+            count = std::max<std::int64_t>(count, 2);
+        }
+        std::vector<QString> repeated;
+        for (const auto& [identifier, count] : std::exchange(counts, {})) {
+            if (count > 1 && !identifier.empty()) {
+                repeated.push_back(toText(identifier));
+            }
+            // Our copy may lack a file's charges.
+            if (count > mostChargesOfOnePayer) {
+                inFile.insert(toText(identifier));
+            }
+        }
+        inBatches(repeated, [&](const std::vector<QString>& batch) {
+            shared.check(session.workspace(), payerOf(batch));
+        });
+    };
+    for (const Link& link : named) {
+        counts[records.orders.records[link.order].email.view()] = 2;
+    }
+    check(&ChargeRecord::email, [](const auto& batch) {
+        return Payer{pluck(batch, [](const QString& each) { return Email(each); })};
+    });
+    check(&ChargeRecord::cardSignature, [](const auto& batch) { return Payer{.cards = batch}; });
+    inFile.insert(shared.found().begin(), shared.found().end());
+    return inFile;
 }
 
 } // namespace
@@ -203,7 +303,8 @@ void loadCharges(Session& session, Period period, ChargeTable& charges) {
             "SELECT id, reference, status, email, customer_name, card_signature, metadata_order_id, "
             "amount, currency, coalesce(requested, 0), fees, created_at, "
             "coalesce(paid_at, created_at), has_plan, "
-            "coalesce(amount - coalesce(fees, 0) - merchant_share, 0) FROM @charges "
+            "coalesce(amount - coalesce(fees, 0) - merchant_share, 0), has_invoice_action, is_plan_hourly, "
+            "is_offline FROM @charges "
             "WHERE took_money IN (0, 1) AND created_at >= ? AND created_at < ?"),
         {window.from, window.to}, [&](const Row& row) {
             const auto fees = row.optionalInteger(10);
@@ -221,7 +322,10 @@ void loadCharges(Session& session, Period period, ChargeTable& charges) {
                                      .createdAt = row.moment(11),
                                      .happenedAt = row.moment(12),
                                      .hasFees = fees.has_value(),
-                                     .hasPlan = row.integer(13) != 0});
+                                     .hasPlan = row.integer(13) != 0,
+                                     .hasInvoiceAction = row.integer(15) != 0,
+                                     .isPlanHourly = row.integer(16) != 0,
+                                     .isOffline = row.integer(17) != 0});
         });
     loadReturns(workspace, "refunds", refundColumns, charges, readRefundRow, &ChargeExtras::refunds);
     loadReturns(workspace, "disputes", disputeColumns, charges, readDisputeRow, &ChargeExtras::disputes);
@@ -234,16 +338,20 @@ void loadOrders(Session& session, Period period, OrderTable& orders) {
 std::vector<Link> loadLinkedRecords(Session& session, Period period, PeriodRecords& records) {
     // Reading past the other rows costs less than asking an index about each of a million references.
     scanOrders(session, period, false, records.orders, [&](const Row& row) {
-        return records.charges.findReference(row.view(0)) && !records.orders.byId().find(row.view(1));
+        return (records.charges.findReference(row.view(0)) || records.charges.findReference(row.view(8))) &&
+               !records.orders.byId().find(row.view(1));
     });
-    std::vector<OrderId> orders = applyHandTies(session.workspace(), records);
+    std::vector<OrderId> orders = applyStoredTies(StoredTies(session, session.workspace()), records);
     std::vector<TransactionId> charges = chargesAtTheEdge(session.workspace(), period, records);
     Linker linker(records, session.matcher());
     linker.catchUp();
     inBatches(linker.ordersWithoutCharge, [&](const std::vector<RecordIndex>& batch) {
-        const auto references = pluck(batch, [&](RecordIndex order) {
-            return Reference(records.orders.records[order].reference.text());
-        });
+        std::vector<Reference> references;
+        for (const RecordIndex order : batch) {
+            const OrderRecord& record = records.orders.records[order];
+            references.insert(references.end(),
+                              {Reference(record.reference.text()), Reference(record.storedPayment.text())});
+        }
         append(charges, pluck(session.charges().byReference(references), &Charge::id));
     });
     inBatches(linker.namesWithoutOrder, [&](const auto& batch) {
@@ -251,17 +359,17 @@ std::vector<Link> loadLinkedRecords(Session& session, Period period, PeriodRecor
         append(orders, pluck(session.mirror().ordersById(names), &Order::id));
     });
 
-    // Few links cross the edge, so the alerts' own gatherer can follow those to their end.
+    // Few links cross the edge, so the alerts' own loader can follow those to their end.
+    CaseLoader loader(session, OrdersFrom::Mirror);
     const auto gather = [&](const Subjects& subjects) {
-        Gatherer gatherer(session.mirror(), session.charges(), session.matcher());
-        gatherer.add(subjects);
-        const Evidence& evidence = gatherer.gather();
+        const Evidence evidence = loader.load({.subjects = subjects}).evidence;
         std::ranges::for_each(evidence.orders, [&](const Order& order) { records.orders.add(order); });
         std::ranges::for_each(evidence.charges, [&](const Charge& charge) { records.charges.add(charge); });
     };
     inBatches(distinct(std::move(charges)), [&](const auto& batch) { gather({.transactions = batch}); });
     inBatches(distinct(std::move(orders)), [&](const auto& batch) { gather({.orders = batch}); });
     linker.catchUp();
+    records.sharedIdentifiers = sharedIdentifiersOf(session, records, linker.named);
     return std::move(linker.links);
 }
 

@@ -66,6 +66,7 @@ RecordIndex ChargeTable::add(const Charge& charge) {
                          .customerName = texts.keep(charge.customerName),
                          .cardSignature = texts.keep(charge.cardSignature),
                          .metadataOrderId = texts.keep(charge.metadataOrderId.text()),
+                         .checkoutOrder = texts.keep(charge.checkoutOrder.text()),
                          .amount = charge.amount,
                          .requestedMinor = charge.requestedMinor.value_or(0),
                          .feesMinor = charge.feesMinor.value_or(0),
@@ -73,7 +74,10 @@ RecordIndex ChargeTable::add(const Charge& charge) {
                          .createdAt = charge.createdAt,
                          .happenedAt = charge.happenedAt(),
                          .hasFees = charge.feesMinor.has_value(),
-                         .hasPlan = charge.hasPlan});
+                         .hasPlan = charge.hasPlan,
+                         .hasInvoiceAction = charge.hasInvoiceAction,
+                         .isPlanHourly = charge.isPlanHourly,
+                         .isOffline = charge.isOffline});
     if (!charge.refunds.empty() || !charge.disputes.empty() || !charge.tiedByHand.isEmpty()) {
         extras[index] = {charge.refunds, charge.disputes, charge.tiedByHand};
     }
@@ -115,7 +119,11 @@ Charge ChargeTable::chargeAt(RecordIndex index) const {
                   .email = Email(record.email.text()),
                   .cardSignature = record.cardSignature.text(),
                   .metadataOrderId = OrderId(record.metadataOrderId.text()),
-                  .hasPlan = record.hasPlan};
+                  .hasPlan = record.hasPlan,
+                  .hasInvoiceAction = record.hasInvoiceAction,
+                  .isPlanHourly = record.isPlanHourly,
+                  .isOffline = record.isOffline,
+                  .checkoutOrder = OrderId(record.checkoutOrder.text())};
     if (const ChargeExtras* more = extrasOf(index)) {
         charge.refunds = more->refunds;
         charge.disputes = more->disputes;
@@ -138,7 +146,7 @@ void OrderTable::add(const Order& order) {
         add(OrderRecord{texts.keep(order.id.text()), texts.keep(order.reference.text()),
                         texts.keep(order.email.text()), texts.keep(order.status),
                         order.total.value_or(Money()), order.paidAt ? order.paidAt : order.createdAt,
-                        order.state});
+                        order.state, texts.keep(order.storedPayment.text())});
     }
 }
 
@@ -150,7 +158,8 @@ Order OrderTable::orderAt(RecordIndex index) const {
             .total = record.total.currency == Currency() ? std::nullopt : std::optional(record.total),
             .status = record.status.text(),
             .state = record.state,
-            .paidAt = record.at};
+            .paidAt = record.at,
+            .storedPayment = Reference(record.storedPayment.text())};
 }
 
 } // namespace chargeonce

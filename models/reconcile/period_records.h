@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <memory_resource>
+#include <set>
 
 // A `Charge` and an `Order` take over a kilobyte together. A review holds a million of each, so it keeps them
 // in these tables, and makes the real records for a few at a time.
@@ -53,6 +54,7 @@ struct ChargeRecord {
     PooledText customerName;
     PooledText cardSignature;
     PooledText metadataOrderId;
+    PooledText checkoutOrder;
     Money amount;
     std::int64_t requestedMinor = 0;
     std::int64_t feesMinor = 0;
@@ -61,6 +63,9 @@ struct ChargeRecord {
     Moment happenedAt;
     bool hasFees = false;
     bool hasPlan = false;
+    bool hasInvoiceAction = false;
+    bool isPlanHourly = false;
+    bool isOffline = false;
     bool hasId = true;
     bool isStored = true; ///< It is in our copy of Paystack.
     bool isInFile = false;
@@ -113,6 +118,7 @@ struct OrderRecord {
     Money total;              ///< Has no currency if it cannot be read.
     std::optional<Moment> at; ///< When it was paid, or else made.
     OrderState state = OrderState::Unknown;
+    PooledText storedPayment; ///< Empty where it is the reference.
 };
 
 class OrderTable {
@@ -136,6 +142,7 @@ private:
 struct PeriodRecords {
     ChargeTable charges;
     OrderTable orders;
+    std::set<QString> sharedIdentifiers;
 };
 
 /// A charge and an order that `tie` may put together.

@@ -1,6 +1,7 @@
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
 #include "models/findings/coverage.h"
-#include "models/findings/scanner.h"
+#include "models/findings/remarks.h"
 #include "models/paystack/sync.h"
 #include "models/reconcile/export_overlay.h"
 #include "models/reconcile/inquiry.h"
@@ -10,6 +11,8 @@
 #include "models/reconcile/review_store.h"
 #include "models/reconcile/review_totals.h"
 #include "models/session/session.h"
+#include "models/shop/mirror_updater.h"
+#include "models/workspace/audit_words.h"
 
 #include <QFileInfo>
 
@@ -181,6 +184,12 @@ Reconciliation reconcile(Session& session, const ReconcileRequest& request, cons
     }
     pass->doubts.unrefreshed = inquiry.unrefreshed(pass->doubts);
     applyExplanations(session.workspace(), *pass->rows);
+    for (const auto& [entry, references] : allRemarks(session)) {
+        const QString text = (actionTitle(entry.intent.action) + ". " + entry.intent.reason).trimmed();
+        for (const Reference& reference : references) {
+            pass->rows->alertRemarks[reference].push_back({text, entry.actor, entry.at});
+        }
+    }
     review.allRows = pass->rows;
     addUp(review);
     describeCoverage(session, listed, pass->doubts, pass->file, review);

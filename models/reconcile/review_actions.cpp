@@ -1,12 +1,14 @@
 #include "models/reconcile/review_actions.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
 #include "models/domain/rule_parts.h"
-#include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
 #include "models/reconcile/review_rows.h"
 #include "models/reconcile/review_store.h"
 #include "models/session/session.h"
+#include "models/workspace/changes_under_way.h"
+#include "models/workspace/hand_ties.h"
 
 namespace chargeonce {
 namespace {
@@ -67,17 +69,17 @@ TiePlan planTie(Session& session, const ReviewRow& payment, const OrderId& order
     if (!payment.isCharge) {
         refuse("Only a payment can be tied to an order. Choose the stray charge.");
     }
-    const Charge charge = currentPayment(session, payment);
-    Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-    gatherer.add(std::vector{charge});
-    gatherer.add(Subjects{.orders = {orderId}});
-    Evidence& evidence = gatherer.gather();
+    requireWholeShop(session);
+    Case loaded =
+        loadCase(session, OrdersFrom::Shop,
+                 {.subjects = {.orders = {orderId}}, .charges = {currentPayment(session, payment)}});
+    Evidence& evidence = loaded.evidence;
+    const Charge& charge = evidence.charges.front();
     const auto order = std::ranges::find(evidence.orders, orderId, &Order::id);
     if (order == evidence.orders.end()) {
         refuse(fill("The shop has no order \"%1\". Check the order's id.", orderId));
     }
-    const Ties ties = tie(evidence, traitsOf(session));
-    if (const Sale* sale = ties.saleOf(charge.reference)) {
+    if (const Sale* sale = loaded.ties.saleOf(charge.reference); sale != nullptr && !sale->isWeak(charge)) {
         refuse(fill("%1 is already tied to %2. Only a stray payment can be tied by hand.", charge.reference,
                     ordersText(pluck(sale->orders, &Order::id))));
     }
@@ -85,7 +87,10 @@ TiePlan planTie(Session& session, const ReviewRow& payment, const OrderId& order
         refuse(fill("%1 holds no money. At Paystack it is: %2.", charge.reference,
                     charge.statusLabel().toLower()));
     }
-    if (!contains(ties.untied, charge.reference, &Charge::reference)) {
+    if (charge.isBeingRefunded) {
+        refuse(fill("Someone has begun to refund %1.", charge.reference));
+    }
+    if (session.matcher().belongsToAnotherShop(charge.reference)) {
         refuse(fill("The profile lists %1 as another shop's reference, under [matching].", charge.reference));
     }
     evidence.charges.front().tiedByHand = orderId;
@@ -118,6 +123,16 @@ HandTie findTie(Session& session, const ReviewRow& payment) {
     refuse(fill("%1 was not tied by hand, so there is nothing to undo.", subjectOf(payment)));
 }
 
+/// For use in the tie's transaction: a refund may have begun, or ended, since the tie was planned.
+void requireStillHeld(Session& session, const ReviewRow& payment) {
+    ChangesUnderWay underWay(session.workspace());
+    underWay.takeTurn();
+    underWay.requireNoRefundOf({payment.reference});
+    if (!std::ranges::all_of(storedCharges(session, payment), &Charge::holdsMoney)) {
+        refuse(fill("%1 has just been refunded.", subjectOf(payment)));
+    }
+}
+
 /// Has the next scan judge both ends of a tie again.
 void queueForAlerts(Session& session, const ReviewRow& payment, const OrderId& order) {
     session.charges().revise(pluck(storedCharges(session, payment), &Charge::id));
@@ -147,6 +162,7 @@ void tieByHand(Session& session, const ReviewRow& payment, const OrderId& order,
     const TiePlan plan = planTie(session, payment, order);
     record(session, {"tie", subjectOf(payment), reason.trimmed(), "Tied to no order"},
            fill("Tied to order %1", order), [&](const Remark& /*remark*/) {
+               requireStillHeld(session, payment);
                if (!HandTieStore(session.workspace()).add(plan.tie)) {
                    refuse("This payment has a tie by hand already. Undo that first.");
                }
@@ -161,8 +177,15 @@ OrderId tiedOrderOf(Session& session, const ReviewRow& payment) {
 void undoTie(Session& session, const ReviewRow& payment, const QString& reason) {
     requireReason(reason);
     const HandTie tie = findTie(session, payment);
+    // Another of the order's charges may be going back because this one pays for it.
+    const auto charges =
+        pluck(loadCase(session, OrdersFrom::Shop, {.subjects = {.orders = {tie.order}}}, Reach::Tied)
+                  .evidence.charges,
+              &Charge::reference);
     record(session, {"untie", subjectOf(payment), reason.trimmed(), fill("Tied to order %1", tie.order)},
            "The tie by hand is undone", [&](const Remark& /*remark*/) {
+               ChangesUnderWay(session.workspace()).takeTurn();
+               ChangesUnderWay(session.workspace()).requireNoRefundOf(charges);
                if (!HandTieStore(session.workspace()).remove(tie)) {
                    refuse("Someone has undone this tie in the meantime.");
                }

@@ -16,6 +16,7 @@ enum class Group : std::uint8_t {
     RefundedButFulfilled,
     PaymentReused,
     AmountMismatch,
+    DuplicateRefund,
     // A kind of finding that is added before this one is a group too, with no name here.
     OrphanPayment = static_cast<std::uint8_t>(FindingKind::OrphanPayment),
     NotChecked,
@@ -66,6 +67,7 @@ enum class BridgeLine : std::uint8_t {
     CancelledOrders,
     UnreadableOrders,
     Renewals,
+    OtherSales,
     NoOrder,
 };
 constexpr auto namesOf(BridgeLine /*tag*/) {
@@ -88,6 +90,7 @@ constexpr auto namesOf(BridgeLine /*tag*/) {
         {UnreadableOrders, "unreadable_orders", "Payments for orders of unknown status or amount"},
         {Renewals, "renewals", "Subscription renewals"},
 
+        {OtherSales, "other_sales", "POS and terminal sales"},
         {NoOrder, "no_order", "Payments with no order"},
     });
 }
@@ -137,6 +140,7 @@ struct ReviewRow {
     bool isStray = false; ///< A charge that can be tied to an order by hand.
     bool isTiedByHand = false;
     std::optional<Remark> explanation;
+    std::vector<Remark> alertRemarks; ///< Dismissals and notes on the charge's alerts, oldest first.
 };
 
 /// With no measure and no line, it gives the rows that the groups count: the charges, and the orders that

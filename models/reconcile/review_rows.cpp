@@ -158,6 +158,9 @@ ReviewRow ReviewRows::describe(const ReviewEntry& entry, Money share) const {
     row.reference = Reference(charge.reference.text());
     row.email = Email(charge.email.text());
     row.customerName = charge.customerName.text();
+    if (const auto remarks = alertRemarks.find(row.reference); remarks != alertRemarks.end()) {
+        row.alertRemarks = remarks->second;
+    }
     row.isTiedByHand = extras != nullptr && !extras->tiedByHand.isEmpty();
     return row;
 }

@@ -46,6 +46,7 @@ struct ReviewEntry {
 class ReviewRows {
 public:
     PeriodRecords records;
+    std::map<Reference, std::vector<Remark>> alertRemarks;
     std::vector<ReviewEntry> entries; ///< From the largest cursor down.
 
     /// The charge's amount, or the order's total.

@@ -1,8 +1,8 @@
 #include "models/refund/follow_up.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
 #include "models/findings/operational_alerts.h"
-#include "models/findings/scanner.h"
 #include "models/session/session.h"
 
 #include <ranges>
@@ -12,19 +12,19 @@ namespace {
 
 constexpr Duration longestUnfinished = std::chrono::days(10);
 constexpr auto needsAttention = "needs-attention";
+constexpr auto retriable = "retriable";
 
 bool isStalled(const Refund& refund, Moment now) {
-    return refund.isUnfinished() &&
-           (refund.status == needsAttention || refund.createdAt < now - longestUnfinished);
+    return refund.isUnfinished() && (refund.needsMerchant() || refund.createdAt < now - longestUnfinished);
 }
 
 /// The charges with a stalled refund or an open dispute. One that is not stored has only its id and those.
 std::vector<Charge> troubledCharges(Session& session, Moment now) {
     const Workspace workspace = session.workspace();
     const auto ids = workspace.connection().rows(
-        workspace.sql("SELECT charge_id FROM @refunds WHERE is_final = 0 AND (status = ? OR created_at < ?) "
+        workspace.sql("SELECT charge_id FROM @refunds WHERE is_final = 0 AND (status IN ? OR created_at < ?) "
                       "UNION SELECT charge_id FROM @disputes WHERE is_final = 0"),
-        {QString(needsAttention), now - longestUnfinished},
+        {QStringList{needsAttention, retriable}, now - longestUnfinished},
         [](const Row& row) { return TransactionId{static_cast<std::uint64_t>(row.integer(0))}; });
     auto charges = session.charges().byId(ids);
     auto missing = pluck(filtered(ids, [&](TransactionId id) { return !contains(charges, id, &Charge::id); }),
@@ -68,6 +68,10 @@ Finding stalledFinding(const Charge& charge, const Refund& refund, const Ties& t
         needsDetails
             ? "Ask for their bank and account number, and give them to Paystack. Do not start another refund."
             : fill("Ask Paystack's support about refund %1. Do not start another.", finding.anchor);
+    if (refund.status == retriable) {
+        finding.advice.cause = "It did not go through, and Paystack waits for someone to retry it.";
+        finding.advice.nextStep = fill("Retry refund %1 at Paystack. Do not start another.", finding.anchor);
+    }
     return finding;
 }
 
@@ -99,16 +103,16 @@ void checkReturns(Session& session, Moment now) {
     const AlertsByAnchor storedRefunds = unclosedAlerts(session, FindingKind::RefundStalled);
     const AlertsByAnchor storedDisputes = unclosedAlerts(session, FindingKind::DisputeOpen);
     const auto charges = troubledCharges(session, now);
-    Gatherer gatherer(session.mirror(), session.charges(), session.matcher());
-    gatherer.add(filtered(charges, [](const Charge& charge) { return !charge.reference.isEmpty(); }));
-    const Ties ties = tie(gatherer.gather(), traitsOf(session));
-
+    const Case loaded = loadCase(
+        session, OrdersFrom::Mirror,
+        {.charges = filtered(charges, [](const Charge& charge) { return !charge.reference.isEmpty(); })},
+        Reach::Tied);
+    const Ties& ties = loaded.ties;
     const QTimeZone& zone = session.profile().timezone;
     std::vector<Finding> refunds;
     std::vector<Finding> disputes;
     for (const Charge& charge : charges) {
-        if (ties.saleOf(charge.reference) == nullptr &&
-            session.matcher().belongsToAnotherShop(charge.reference)) {
+        if (session.matcher().belongsToAnotherShop(charge.reference)) {
             continue;
         }
         for (const Refund& refund : charge.refunds) {

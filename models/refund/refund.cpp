@@ -1,8 +1,10 @@
 #include "models/refund/refund.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
+#include "models/domain/cover.h"
 #include "models/domain/rule_parts.h"
-#include "models/findings/scanner.h"
+#include "models/findings/remarks.h"
 #include "models/fulfillment/repair_steps.h"
 #include "models/lookup/lookup.h"
 #include "models/paystack/sync.h"
@@ -16,17 +18,36 @@ namespace {
 constexpr int lookupsAfterLostReply = 3;
 constexpr Duration lookupPause = 1s;
 
-/// True if the charge that the order names covers it alone. No charge that we have not seen then matters.
-bool isCoveredByNamedCharge(const Sale& sale) {
-    const auto cost = costOf(sale.orders);
-    const auto holding = sale.holding();
-    return cost && !holding.empty() && holding.front()->reference == sale.orders.front()->reference &&
-           sumOf({holding.front()}, &Charge::stillCredited, cost->currency) >= *cost;
+/// Of an untied charge's look-alikes, this many of the nearest are verified. The rest were just listed.
+constexpr std::size_t mostTwinsVerified = 10;
+
+/// True if the charge that the order names pays it alone. No charge that we have not seen then matters.
+bool isPaidByNamedCharge(const Sale& sale) {
+    const Cover cover = coverOf(sale, sale.orders);
+    return cover.state == CoverState::Paid && cover.kept.size() == 1 &&
+           cover.kept.front()->reference == sale.orders.front()->reference;
 }
 
 RefundRuling ruleOn(Session& session, const FreshCase& found) {
-    return ruleOnRefund(found.reference, found.charge ? found.evidence : Evidence(),
-                        {traitsOf(session), currentTime()});
+    const RefundRuling ruling = ruleOnRefund(found.reference, found.charge ? found.evidence : Evidence(),
+                                             {traitsOf(session), currentTime()});
+    const QString dismissal = ruling.ground ? dismissalOf(session, found.reference) : QString();
+    return dismissal.isEmpty() ? ruling : RefundRuling{RefundOutcome::Dismissed, dismissal};
+}
+
+Subjects subjectsOf(const Evidence& evidence) {
+    return {pluck(evidence.orders, &Order::id), pluck(evidence.charges, &Charge::reference)};
+}
+
+std::vector<Reference> nearestKept(Session& session, const FreshCase& found) {
+    const auto kept = distinct(ruleOn(session, found).kept);
+    auto charges = filtered(pointersTo(found.evidence.charges), [&](const Charge* each) {
+        return std::ranges::binary_search(kept, each->reference);
+    });
+    std::ranges::sort(charges, {},
+                      [&](const Charge* each) { return abs(each->createdAt - found.charge->createdAt); });
+    charges.resize(std::min(charges.size(), mostTwinsVerified));
+    return pluck(charges, &Charge::reference);
 }
 
 /// Reads the case with the customer's other records. No order leads to an untied charge's twins, so those
@@ -38,13 +59,9 @@ FreshCase readAmong(Session& session, const Reference& reference, const Subjects
         for (const Reference& twin : twins) {
             Sync(session, session.paystack()).refresh(twin);
         }
-        FreshCase found = readFreshCase(session, reference);
+        FreshCase found = readFreshCase(session, reference, ReturnsSource::Paystack, history);
         found.freshness.include(withTwins);
-        Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-        gatherer.add(found.evidence.charges);
-        gatherer.add(history);
-        found.evidence = std::move(gatherer.gather());
-        const auto unread = filtered(ruleOn(session, found).kept,
+        const auto unread = filtered(nearestKept(session, found),
                                      [&](const Reference& kept) { return !contains(twins, kept); });
         if (!found.orders.empty() || unread.empty()) {
             return found;
@@ -59,18 +76,16 @@ FreshCase readCase(Session& session, const Reference& reference, std::optional<S
     requireRepairable(session);
     if (!history) {
         FreshCase found = readFreshCase(session, reference);
-        const Ties ties = tie(found.evidence, traitsOf(session));
+        const Ties ties(found.evidence, traitsOf(session));
         const Sale* sale = ties.saleOf(reference);
-        if (!found.charge || !found.charge->holdsMoney() ||
-            (sale != nullptr && isCoveredByNamedCharge(*sale))) {
+        if (!found.charge || !found.charge->holdsMoney() || (sale != nullptr && isPaidByNamedCharge(*sale))) {
             return found;
         }
         const LookupResult looked = lookUp(session, reference.text(), LookupDepth::Live);
         if (looked.paystackFailure) {
             throw Failure(*looked.paystackFailure);
         }
-        history = Subjects{.orders = pluck(looked.evidence.orders, &Order::id),
-                           .references = pluck(looked.evidence.charges, &Charge::reference)};
+        history = subjectsOf(looked.evidence);
     }
     return readAmong(session, reference, *history);
 }
@@ -108,7 +123,6 @@ RefundReport reportOn(Session& session, const FreshCase& found) {
     return report;
 }
 
-/// The form is read back by `refundReferenceIn`.
 QString stateBefore(const RefundReport& report) {
     QStringList parts;
     if (report.canGoAhead()) {
@@ -122,11 +136,6 @@ QString stateBefore(const RefundReport& report) {
         parts.append(fill("%1 is kept, and holds %2", kept.reference, kept.held()));
     }
     return (parts << statesText(report.orders)).join("; ");
-}
-
-QString refundReferenceIn(const QString& before) {
-    static const QRegularExpression start(R"(^Refund (co_\d+_\d+) )");
-    return start.match(before).captured(1);
 }
 
 void requireConsent(const RefundReport& report, const RefundConsent& consent) {
@@ -161,9 +170,34 @@ std::optional<Refund> lookFor(Session& session, TransactionId transaction, const
     }
 }
 
+/// Call it once the intent is stored. A tie or a repair that comes later then sees the intent and stops, and
+/// one that came earlier is seen here.
+void requireSameGrounds(Session& session, const RefundReport& report, FreshCase found) {
+    ChangesUnderWay underWay(session.workspace());
+    const Subjects subjects = subjectsOf(found.evidence);
+    underWay.requireNoRepairOf(subjects.references);
+    // Paystack may ignore the reference, and then turns a second refund down only if too little is left.
+    const Money amount = report.ruling.amount;
+    const auto begun = underWay.refundsOf({report.reference});
+    if (amount + amount <= report.charge->held() &&
+        std::ranges::count(begun, report.refundReference, &ChangesUnderWay::BegunRefund::reference) > 1) {
+        throw Failure(FailureKind::Busy,
+                      "Nothing was sent: an earlier try at this refund has no outcome yet. A "
+                      "scan settles it.");
+    }
+    found.evidence = loadCase(session, OrdersFrom::Shop, {.subjects = subjects}, Reach::Tied).evidence;
+    const RefundRuling now = ruleOn(session, found);
+    // If it has just gone back, Paystack says so, and that is told as usual.
+    if (now.outcome != RefundOutcome::AlreadyRefunded && (!now.ground || now.amount != amount)) {
+        throw Failure(FailureKind::Refused,
+                      "Nothing was sent, because something changed just now. " + now.explanation);
+    }
+}
+
 /// Sends the refund, and turns the preview into its result.
-void send(Session& session, RefundReport& report, const Freshness& freshness) {
-    freshness.require();
+void send(Session& session, RefundReport& report, const FreshCase& found) {
+    requireSameGrounds(session, report, found);
+    found.freshness.require();
     RefundRuling& ruling = report.ruling;
     const auto isTaken = attempt([&] {
         return session.paystack().createRefund({report.charge->id, ruling.amount, report.refundReference});
@@ -179,7 +213,7 @@ void send(Session& session, RefundReport& report, const Freshness& freshness) {
     if (!isOurs && !refund && (!isTaken || report.charge->holdsMoney())) {
         throw Failure(FailureKind::OutcomeUnknown,
                       fill("%1 It does not list refund %2 yet. The next scan settles this. Trying again is "
-                           "safe: Paystack takes that reference once.",
+                           "safe: Paystack never returns more than a charge holds.",
                            isTaken ? "Paystack says that this charge has a refund already."
                                    : "The refund was sent, and Paystack's reply was lost.",
                            report.refundReference));
@@ -216,8 +250,7 @@ void send(Session& session, RefundReport& report, const Freshness& freshness) {
 /// since it went ahead only because Paystack had no refund yet.
 bool wasMadeByAnotherTry(Session& session, const AuditEntry& entry) {
     return std::ranges::any_of(session.audit().about({entry.intent.subject}), [&](const AuditEntry& other) {
-        if (other.id == entry.id ||
-            refundReferenceIn(other.intent.before) != refundReferenceIn(entry.intent.before)) {
+        if (other.id == entry.id || other.intent.refundReference != entry.intent.refundReference) {
             return false;
         }
         return other.result ? other.result->outcome == codeOf(RefundOutcome::Refunded) ||
@@ -249,23 +282,27 @@ RefundReport previewRefund(Session& session, const Reference& reference) {
 RefundReport refundCharge(Session& session, const Reference& reference, const RefundConsent& consent) {
     requireReason(consent.reason);
     RefundReport report;
-    Freshness freshness;
+    FreshCase found;
     std::optional<Subjects> history;
     readUntilFresh([&] {
-        const FreshCase found = readCase(session, reference, history);
-        freshness = found.freshness;
+        found = readCase(session, reference, history);
         report = reportOn(session, found);
-        return !report.canGoAhead() || freshness.holds();
+        return !report.canGoAhead() || found.freshness.holds();
     });
     if (report.canGoAhead()) {
         requireConsent(report, consent);
     }
     session.cancellation().check();
     const Uninterrupted uninterrupted(session.cancellation());
-    const AuditId entry = session.audit().begin(
-        session.actor(), {refundAction, reference.text(), consent.reason.trimmed(), stateBefore(report)});
+    const Actor actor = session.actor();
+    Transaction transaction(session.workspace().connection());
+    ChangesUnderWay(session.workspace()).takeTurn();
+    const AuditId entry =
+        session.audit().begin(actor, {refundAction, reference.text(), consent.reason.trimmed(),
+                                      stateBefore(report), report.refundReference});
+    transaction.commit();
     if (const auto sent =
-            report.canGoAhead() ? attempt([&] { send(session, report, freshness); }) : Result<void>();
+            report.canGoAhead() ? attempt([&] { send(session, report, found); }) : Result<void>();
         !sent) {
         if (sent.error().kind() != FailureKind::OutcomeUnknown) {
             session.audit().finish(entry, {"failed", sent.error().message()});
@@ -292,11 +329,11 @@ void settleInterruptedRefunds(Session& session, Moment begunBefore) {
             continue;
         }
         const bool isOver = entry.at < currentTime() - longestRefund;
-        const QString reference = refundReferenceIn(entry.intent.before);
-        const auto refund = reference.isEmpty()
-                                ? std::nullopt
-                                : session.paystack().findRefund(
-                                      TransactionId{reference.section('_', 1, 1).toULongLong()}, reference);
+        const QString reference = entry.intent.refundReference;
+        const auto verified =
+            reference.isEmpty() ? std::nullopt : session.paystack().verify(Reference(entry.intent.subject));
+        const auto refund =
+            verified ? session.paystack().findRefund(verified->charge.id, reference) : std::nullopt;
         if (refund && wasMadeByAnotherTry(session, entry)) {
             session.audit().finish(
                 entry.id, {codeOf(RepairOutcome::NoEffect),

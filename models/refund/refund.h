@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/domain/refund_ruling.h"
+#include "models/workspace/changes_under_way.h"
 
 namespace chargeonce {
 
@@ -45,7 +46,4 @@ RefundReport refundCharge(Session& session, const Reference& reference, const Re
 /// Asks Paystack what became of each refund that was begun before that time and has no outcome in the audit
 /// log. It sends nothing.
 void settleInterruptedRefunds(Session& session, Moment begunBefore);
-/// No refund that is still running is this old.
-constexpr Duration longestRefund = 5min;
-
 } // namespace chargeonce

@@ -18,11 +18,12 @@ public:
         return m_plan.report;
     }
 
-    RepairReport send(const QString& reason) {
+    RepairReport send(const QString& reason, const QString& typedReference) {
         readUntilFresh([this] {
             read();
             return m_plan.isFreshEnough();
         });
+        requireTypedReference(m_plan, typedReference);
         return carryOut(m_session, m_plan, replayAction, reason, [this](RepairPlan& plan) {
             const Result<Dispatch> dispatch = m_sender.send({m_webhook}).front();
             if (!dispatch) {
@@ -84,9 +85,9 @@ RepairReport previewReplay(Session& session, const Reference& reference, bool si
 }
 
 RepairReport replayWebhook(Session& session, const Reference& reference, const QString& reason,
-                           bool signsHere) {
+                           bool signsHere, const QString& typedReference) {
     requireReason(reason);
-    return Replay(session, reference, signsHere).send(reason);
+    return Replay(session, reference, signsHere).send(reason, typedReference);
 }
 
 } // namespace chargeonce

@@ -11,6 +11,6 @@ class Session;
 /// Paystack resends it where it can, unless `signsHere`.
 RepairReport previewReplay(Session& session, const Reference& reference, bool signsHere = false);
 RepairReport replayWebhook(Session& session, const Reference& reference, const QString& reason,
-                           bool signsHere = false);
+                           bool signsHere = false, const QString& typedReference = {});
 
 } // namespace chargeonce

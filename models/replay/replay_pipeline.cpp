@@ -3,6 +3,7 @@
 #include "models/core/collections.h"
 #include "models/replay/run_preview.h"
 #include "models/session/session.h"
+#include "models/workspace/changes_under_way.h"
 
 namespace chargeonce {
 namespace {
@@ -104,18 +105,22 @@ void ReplayPipeline::dispatch(std::vector<Flight>& flights) {
     for (Flight& flight : flights) {
         m_journal.markStarted(flight.item);
         flight.entry = m_session.audit().begin(
-            m_actor,
-            {flight.plan ? replayAction : resendAction, flight.item.subject(), m_journal.run().reason,
-             flight.plan ? statesText(flight.plan->found.orders) : "not delivered"});
+            m_actor, flight.plan ? repairIntent(replayAction, flight.item.subject(), m_journal.run().reason,
+                                                flight.plan->found.orders)
+                                 : AuditIntent{resendAction, flight.item.subject(), m_journal.run().reason,
+                                               "not delivered"});
     }
     intent.commit();
 
     const bool leavesAtOnce = flights.size() == 1 && !m_sender.willResend(flights.front().webhook);
     const auto dispatches = m_sender.send(pluck(flights, &Flight::webhook), [&](std::size_t index) {
+        const Flight& flight = flights[index];
+        if (flight.plan) {
+            ChangesUnderWay(m_session.workspace()).requireNoRefundOf(flight.plan->eligibility.needed);
+        }
         if (leavesAtOnce) {
             return;
         }
-        const Flight& flight = flights[index];
         pause.check();
         m_journal.markStarted(flight.item);
         if (flight.hasChanged(readOrders({flight}))) {

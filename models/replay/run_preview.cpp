@@ -1,7 +1,7 @@
 #include "models/replay/run_preview.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
-#include "models/findings/scanner.h"
 #include "models/fulfillment/rerun.h"
 #include "models/replay/replay_steps.h"
 #include "models/replay/run_selection.h"
@@ -24,11 +24,10 @@ public:
         : m_session(session), m_preview(preview), m_sender(session, preview.settings.signsHere) {}
 
     void addPayments(std::span<const Reference> references) {
-        Gatherer gatherer(m_session.shop(), m_session.charges(), m_session.matcher());
-        gatherer.add(Subjects{.references = {references.begin(), references.end()}});
-        Evidence& evidence = gatherer.gather();
+        Case loaded = loadCase(m_session, OrdersFrom::Shop,
+                               {.subjects = {.references = {references.begin(), references.end()}}});
+        Evidence& evidence = loaded.evidence;
         evidence.markers = m_session.shop().markersFor(evidence.charges);
-        const Ties ties = tie(evidence, traitsOf(m_session));
         for (const Reference& reference : references) {
             const auto charge = std::ranges::find(evidence.charges, reference, &Charge::reference);
             RepairPlan plan =
@@ -36,7 +35,8 @@ public:
                         {.reference = reference,
                          .evidence = evidence,
                          .charge = charge != evidence.charges.end() ? std::optional(*charge) : std::nullopt,
-                         .orders = copiesOf(ties.ordersOf(reference))});
+                         .orders = copiesOf(loaded.ties.ordersOf(reference))},
+                        Oversight::Unattended);
             RunItem& item = add({.reference = reference,
                                  .orders = toTexts(pluck(plan.found.orders, &Order::id)).join(", "),
                                  .amount = plan.found.charge ? std::optional(charge->amount) : std::nullopt});

@@ -1,7 +1,7 @@
 #include "models/replay/run_selection.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/every_row.h"
-#include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
 #include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
@@ -92,11 +92,9 @@ void addUnfulfilled(Session& session, Period period, Selected& selected, const P
         const auto batch = std::span(ids).subspan(first, std::min(batchSize, ids.size() - first));
         auto paid = session.charges().byId({batch.begin(), batch.end()});
         std::ranges::sort(paid, {}, &Charge::createdAt);
-        Gatherer gatherer(session.shop(), session.charges(), session.matcher());
-        gatherer.add(paid);
-        const Ties ties = tie(gatherer.gather(), traitsOf(session));
+        const Case loaded = loadCase(session, OrdersFrom::Shop, {.charges = paid}, Reach::Tied);
         for (const Charge& charge : paid) {
-            const Sale* sale = ties.saleOf(charge.reference);
+            const Sale* sale = loaded.ties.saleOf(charge.reference);
             if (sale == nullptr) {
                 ++untied;
             } else if (sale->ordersIn(OrderState::Fulfilled).size() == sale->orders.size()) {

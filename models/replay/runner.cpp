@@ -103,7 +103,8 @@ private:
         OutgoingWebhook webhook;
         int reads = 0;
         readUntilFresh([&] {
-            plan = planFor(m_session, reads++ == 0 ? readAtPace(item.reference) : readAtOnce(item.reference));
+            plan = planFor(m_session, reads++ == 0 ? readAtPace(item.reference) : readAtOnce(item.reference),
+                           Oversight::Unattended);
             now = item;
             foresee(now, plan, m_settings.kind, m_session.profile());
             if (now.state == ItemState::Waiting && m_settings.kind == RepairKind::Replay) {

@@ -57,7 +57,7 @@ Trial sendPayload(Session& session, const QByteArray& payload, int copies) {
     const Uninterrupted uninterrupted(session.cancellation());
     const AuditId entry = session.audit().begin(
         session.actor(),
-        {workbenchAction, reference.text(), fill("Test payload, %1 at once", copies), statesText(before)});
+        repairIntent(workbenchAction, reference.text(), fill("Test payload, %1 at once", copies), before));
     const auto sent = attempt([&] { return postAtOnce(request, copies); });
     if (!sent) {
         session.audit().finish(entry, {"failed", sent.error().message()});

@@ -1,18 +1,21 @@
 #include "models/workspace/audit_log.h"
 
+#include "models/workspace/id_lists.h"
+
 namespace chargeonce {
 namespace {
 
 constexpr auto columns =
     "id, begun_at, os_user, database_login, action, subject, reason, state_before, outcome, state_after, "
-    "finished_at";
+    "finished_at, refund_reference, fulfilled_before";
 constexpr auto tables = "@audit LEFT JOIN @audit_outcomes ON audit_id = id";
 
 AuditEntry readEntry(const Row& row) {
     return {.id = AuditId{row.integer(0)},
             .at = row.moment(1),
             .actor = {row.text(2), row.text(3)},
-            .intent = {row.text(4), row.text(5), row.text(6), row.text(7)},
+            .intent = {row.text(4), row.text(5), row.text(6), row.text(7), row.text(11),
+                       decodeIds<OrderId>(row.text(12))},
             .result = row.isNull(8) ? std::nullopt : std::optional(AuditOutcome{row.text(8), row.text(9)}),
             .finishedAt = row.isNull(10) ? std::nullopt : std::optional(row.moment(10))};
 }
@@ -29,8 +32,10 @@ AuditId AuditLog::begin(const Actor& actor, const AuditIntent& intent, Moment at
     AuditId id{};
     m_workspace.connection().execute(
         m_workspace.sql("INSERT INTO @audit (begun_at, os_user, database_login, action, subject, reason, "
-                        "state_before) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id"),
-        {at, actor.osUser, actor.databaseLogin, intent.action, intent.subject, intent.reason, intent.before},
+                        "state_before, refund_reference, fulfilled_before) VALUES (?, ?, ?, ?, ?, ?, ?, ?, "
+                        "?) RETURNING id"),
+        {at, actor.osUser, actor.databaseLogin, intent.action, intent.subject, intent.reason, intent.before,
+         intent.refundReference, encodeIds(intent.fulfilledBefore)},
         [&](const Row& row) { id = AuditId{row.integer(0)}; });
     return id;
 }

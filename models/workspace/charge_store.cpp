@@ -38,6 +38,15 @@ std::vector<TransactionId> writeReturns(const Workspace& workspace, const char* 
     return pluck(changed, &Record::transaction);
 }
 
+/// A list, verify and a webhook each leave out something that another shows.
+void keepDetails(const Charge& old, Charge& charge) {
+    for (const auto flag :
+         {&Charge::hasPlan, &Charge::isPlanHourly, &Charge::hasInvoiceAction, &Charge::isOffline}) {
+        charge.*flag = charge.*flag || old.*flag;
+    }
+    charge.shareMinor = charge.shareMinor ? charge.shareMinor : old.shareMinor;
+}
+
 } // namespace
 
 void ChargeStore::save(const std::vector<Charge>& charges, Moment askedAt) {
@@ -65,6 +74,7 @@ void ChargeStore::save(const std::vector<Charge>& charges, Moment askedAt) {
         append(disputes, std::exchange(charge.disputes, {}));
         if (const auto found = stored.find(charge.id); found != stored.end()) {
             const auto& [old, seenAt] = found->second;
+            keepDetails(old, charge);
             if (old == charge || (old.tookMoney() && !charge.tookMoney() && askedAt < seenAt)) {
                 continue;
             }
@@ -191,15 +201,6 @@ std::vector<TransactionId> ChargeStore::selectIds(const QString& statement, cons
 
 std::vector<TransactionId> ChargeStore::naming(const std::vector<OrderId>& ids) {
     return selectIds("SELECT charge_id FROM @named_orders WHERE order_id IN ?", {ids});
-}
-
-std::vector<TransactionId> ChargeStore::madeBy(const std::vector<Email>& emails,
-                                               const QStringList& signatures, Period period) {
-    return selectIds(
-        "SELECT id FROM @charges WHERE email IN ? AND created_at >= ? AND created_at < ? UNION ALL "
-        "SELECT id FROM @charges WHERE card_signature IN ? AND card_signature <> '' "
-        "AND created_at >= ? AND created_at < ?",
-        {emails, period.from, period.to, signatures, period.from, period.to});
 }
 
 ChargeStore::Changes ChargeStore::changedSince(std::int64_t revision, int limit) {

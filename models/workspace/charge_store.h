@@ -21,9 +21,6 @@ public:
     std::vector<Charge> byCard(const QString& last4, std::int64_t amountMinor);
     /// Charges whose metadata or reference names one of the orders.
     std::vector<TransactionId> naming(const std::vector<OrderId>& ids);
-    /// Charges of the given customers or cards, initialised in the period.
-    std::vector<TransactionId> madeBy(const std::vector<Email>& emails, const QStringList& signatures,
-                                      Period period);
     /// Adds the stored refunds and disputes, also to charges that are not stored.
     void attachReturns(std::vector<Charge>& charges);
     /// Gives the charges a new revision, so that they are judged again.

@@ -37,7 +37,8 @@ private slots:
     void tellsTheCasesApart() {
         QCOMPARE(verdictOn({{m_sold}, {m_paid}}), "charged_once");
         QCOMPARE(verdictOn({{m_sold}, {m_paid, makeCharge("x", {.status = "failed"})}}), "failed_attempt");
-        QCOMPARE(verdictOn({{m_sold, makeOrder(2, "b")}, {m_paid, makeCharge("b")}}), "separate_orders");
+        QCOMPARE(verdictOn({{m_sold, makeOrder(2, "b")}, {m_paid, makeCharge("b", {.age = 5h})}}),
+                 "separate_orders");
         QCOMPARE(verdictOn({{m_sold}, {m_paid, makeCharge("order_1_2")}}), "charged_twice");
         QCOMPARE(verdictOn({{m_sold}, {m_paid, makeCharge("order_1_2", {.refunded = price})}}),
                  "duplicate_refunded");

@@ -1,5 +1,5 @@
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
-#include "models/findings/scanner.h"
 #include "tests/models/reviewed_shop.h"
 #include "tests/support/random_trade.h"
 #include "tests/support/suite.h"

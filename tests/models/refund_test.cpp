@@ -56,8 +56,7 @@ private slots:
         QCOMPARE(rulings({{makeOrder(1, "")}, {m_again, m_paid}}), "surplus kept");
         QCOMPARE(rulings({{m_sold}, {makeCharge("order_1", {.refunded = price}), m_again}}),
                  "already_refunded kept");
-        QCOMPARE(rulings({{m_sold}, {makeCharge("order_1", {.refunded = 100}), m_again}}),
-                 "kept not_surplus");
+        QCOMPARE(rulings({{m_sold}, {makeCharge("order_1", {.refunded = 100}), m_again}}), "surplus kept");
         QCOMPARE(rulings({{m_sold}, {makeCharge("order_1", {.status = "failed"}), m_again}}),
                  "not_paid kept");
         QCOMPARE(rulings({{m_sold, makeOrder(2, "order_1")}, {m_paid, m_again}}), "kept not_surplus");
@@ -90,7 +89,8 @@ private slots:
         const Charge second = makeCharge("second", {.age = day - 1min});
         QCOMPARE(rulings({{}, {first}}), "orphan");
         QCOMPARE(rulings({{}, {makeCharge("new", {.age = 2min})}}), "not_surplus");
-        QCOMPARE(rulings({{}, {with(first, [](Charge& charge) { charge.hasPlan = true; })}}), "not_surplus");
+        QCOMPARE(rulings({{}, {with(first, [](Charge& charge) { charge.hasInvoiceAction = true; })}}),
+                 "not_surplus");
         QCOMPARE(rulings({{}, {first, second}}), "kept possible_duplicate");
         QCOMPARE(rulings({{}, {first, makeCharge("second", {.age = day - 1min, .refunded = price})}}),
                  "kept already_refunded");
@@ -98,9 +98,9 @@ private slots:
         QCOMPARE(rulings({{m_sold}, {makeCharge("order_1", {.refunded = price}), second}}),
                  "already_refunded kept");
         QCOMPARE(rulings({{makeOrder(1, "overwritten")}, {first}}), "kept");
-        VERIFY_CONTAINS(rule(first.reference, {{makeOrder(1, "", {.state = OrderState::Open})}, {first}})
-                            .warnings.join(' '),
-                        "meant for order 1");
+        VERIFY_CONTAINS(
+            rule(first.reference, {{makeOrder(1, "", {.state = OrderState::Open})}, {first}}).explanation,
+            "order 1 is not paid for without it");
     }
 
     void keepsAChargeThatAnotherOrderNeeds() {
@@ -167,10 +167,9 @@ private slots:
         DefaultShop shop;
         shop.put({{m_sold}, {m_paid, m_again}});
         Session session(shop.setup);
-        session.audit().begin(
-            session.actor(),
-            {refundAction, m_extra.text(), "test", fill("Refund co_%1_0 of ₦5,000.00", m_again.id)},
-            ago(1min));
+        session.audit().begin(session.actor(),
+                              {refundAction, m_extra.text(), "test", "", fill("co_%1_0", m_again.id)},
+                              ago(1min));
         refundCharge(session, m_extra, m_consent);
         shop.scanned();
         const auto entries = session.audit().list({}, {}).rows;
@@ -195,8 +194,8 @@ private slots:
                     }
                 }
             }
-            const Ties was = tie(before, {m_matcher});
-            const Ties now = tie(evidence, {m_matcher});
+            const Ties was = Ties(before, {m_matcher});
+            const Ties now = Ties(evidence, {m_matcher});
             for (const Sale& sale : was.sales) {
                 if (const auto cost = costOf(sale.notCancelled())) {
                     const auto paid = [&](const Sale& each) {
@@ -296,8 +295,7 @@ private slots:
             return postsTo(shop) > 0 ? std::optional(paystackError(404, "Gone", "gone")) : std::nullopt;
         });
         Session session(shop.setup);
-        session.audit().begin(session.actor(), {refundAction, "order_9", "test", "Refund co_9_0 of ₦1.00"},
-                              ago(1h));
+        session.audit().begin(session.actor(), {refundAction, "order_9", "test", "", "co_9_0"}, ago(1h));
         QCOMPARE(failureOf([&] { refundCharge(session, m_extra, m_consent); }).kind(),
                  FailureKind::OutcomeUnknown);
         QCOMPARE(session.audit().list({.unknownOnly = true}, {}).rows.size(), 2);

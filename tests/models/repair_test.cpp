@@ -66,10 +66,10 @@ private slots:
     void fulfillsOnlyWhatHeldMoneyCovers() {
         QCOMPARE(rerunOn({{m_open}, {m_paid, makeCharge("order_1_2")}}), "fulfilled: fulfilled");
         QCOMPARE(rerunOn({{makeOrder(1, "later", {.state = Open})}, {m_paid}}), "fulfilled: fulfilled");
-        QCOMPARE(
-            rerunOn({{m_open},
-                     {makeCharge("order_1", {.minor = 1}), makeCharge("order_1_2", {.minor = price - 1})}}),
-            "fulfilled: fulfilled");
+        QCOMPARE(rerunOn({{m_open},
+                          {makeCharge("order_1", {.minor = 100}),
+                           makeCharge("order_1_2", {.minor = price - 100})}}),
+                 "fulfilled: fulfilled");
         QCOMPARE(rerunOn({{m_open, makeOrder(2, "order_1", {.state = Open})},
                           {makeCharge("order_1", {.minor = 2 * price})}}),
                  "fulfilled: fulfilled fulfilled");
@@ -80,8 +80,8 @@ private slots:
                  "not_paid: pending");
         QCOMPARE(rerunOn({{m_open}, {makeCharge("order_1", {.status = "reversal-pending"})}}),
                  "not_paid: pending");
-        QCOMPARE(rerunOn({{m_open}, {makeCharge("order_1", {.refunded = 1})}}), "amount_mismatch: pending");
-        QCOMPARE(rerunOn({{m_open}, {makeCharge("order_1", {.minor = price + 1})}}),
+        QCOMPARE(rerunOn({{m_open}, {makeCharge("order_1", {.refunded = 2})}}), "amount_mismatch: pending");
+        QCOMPARE(rerunOn({{m_open}, {makeCharge("order_1", {.minor = price + 2})}}),
                  "amount_mismatch: pending");
         QCOMPARE(rerunOn({{m_open},
                           {with(m_paid,
@@ -106,14 +106,14 @@ private slots:
         shop.put(m_open);
         Session session(shop.setup);
         const auto fulfill = [&] {
-            return fulfillLocked(session, m_paid, "{}", {{m_open}, {m_paid}}).outcome;
+            return fulfillLocked(session, m_paid, "{}", {{m_open}, {m_paid}}, Oversight::Person).outcome;
         };
         {
             const Transaction elsewhere(shop.database.connection());
             shop.execute("UPDATE orders SET status = 'cancelled'");
             QCOMPARE(fulfill(), RepairOutcome::Busy);
         }
-        shop.execute("UPDATE orders SET amount = amount + 1");
+        shop.execute("UPDATE orders SET amount = amount + 2");
         QCOMPARE(fulfill(), RepairOutcome::AmountMismatch);
         shop.put(m_open);
         shop.addMarker(m_paid);

@@ -11,10 +11,10 @@ using enum OrderState;
 
 namespace {
 
-Assessment judged(const Evidence& evidence, const MatchingSettings& settings = {}, bool hasEmails = true) {
+Assessment judged(const Evidence& evidence, const MatchingSettings& settings = {}) {
     const Matcher matcher(settings);
     const auto references = pluck(evidence.orders, &Order::reference);
-    return assess(evidence, {{matcher, hasEmails}, ago(0s), {references.begin(), references.end()}});
+    return assess(evidence, {{matcher}, ago(0s), {references.begin(), references.end()}});
 }
 
 QString found(const std::vector<Order>& orders, const std::vector<Charge>& charges,
@@ -24,7 +24,10 @@ QString found(const std::vector<Order>& orders, const std::vector<Charge>& charg
 
 Charge bearingFee(const QString& reference, ChargeSpec spec = {}) {
     spec.minor = price + 7'500;
-    return with(makeCharge(reference, spec), [](Charge& charge) { charge.requestedMinor = price; });
+    return with(makeCharge(reference, spec), [](Charge& charge) {
+        charge.requestedMinor = price;
+        charge.feesMinor = 7'500;
+    });
 }
 
 Charge onCard(const QString& reference, const ChargeSpec& spec, const QString& signature) {
@@ -89,9 +92,9 @@ private slots:
         QCOMPARE(found({m_sold}, {m_paid, strangers}, {.ignoredReferences = {"order_*"}}), "");
         QCOMPARE(
             found({m_sold}, {m_paid, makeCharge("order_1_2")}, {.placeholderEmails = {" Buyer@example.com"}}),
-            "orphan_payment 500000");
-        QCOMPARE(summary(judged({{m_sold}, {m_paid, strangers}}, {}, false).findings),
-                 "duplicate_charge 500000");
+            "possible_duplicate 500000");
+        QCOMPARE(found({makeOrder(1, "order_1", {.email = ""})}, {m_paid, strangers}),
+                 "orphan_payment 500000");
         QCOMPARE(found({m_sold}, {m_paid, makeCharge("INV-1-b")}, {.referencePatterns = {"INV-{id}-b"}}),
                  "duplicate_charge 500000");
         QCOMPARE(found({makeOrder(1, "ABC", {.state = Open})}, {makeCharge("abc")}), "orphan_payment 500000");
@@ -121,7 +124,7 @@ private slots:
         QCOMPARE(judged({{open}, {m_paid}}).findings.at(0).advice.action, NextAction::Replay);
         const Marker marker{.eventId = toText(m_paid.id), .eventType = "charge.success"};
         QCOMPARE(judged({{open}, {m_paid}, {marker}}).findings.at(0).advice.action, NextAction::Fulfill);
-        QCOMPARE(found({open}, {makeCharge("order_1", {.minor = price - 1})}), "amount_mismatch 1");
+        QCOMPARE(found({open}, {makeCharge("order_1", {.minor = price - 2})}), "amount_mismatch 2");
         QCOMPARE(found({open}, {makeCharge("order_1", {.refunded = price})}), "");
     }
 
@@ -177,7 +180,8 @@ private slots:
     void orphanIsOldAndNoRenewal() {
         QCOMPARE(found({}, {makeCharge("a", {.refunded = 100})}), "orphan_payment 499900");
         QCOMPARE(found({}, {makeCharge("a", {.age = 5min})}), "");
-        QCOMPARE(found({}, {with(makeCharge("a"), [](Charge& charge) { charge.hasPlan = true; })}), "");
+        QCOMPARE(found({}, {with(makeCharge("a"), [](Charge& charge) { charge.hasInvoiceAction = true; })}),
+                 "");
     }
 
     void orderOfRowsNeverMatters() {

@@ -7,6 +7,8 @@
 #include "ui/widgets/banner.h"
 #include "ui/widgets/layouts.h"
 
+#include <QLineEdit>
+
 namespace chargeonce {
 
 RepairDialog::RepairDialog(ShopWatch& watch, RepairKind kind, Reference reference, QWidget* parent)
@@ -31,6 +33,11 @@ void RepairDialog::showPreview(const Result<RepairReport>& preview) {
     banner().showMessage(canGoAhead ? Tone::Info : toneOf(preview->outcome),
                          canGoAhead ? "Preview" : labelOf(preview->outcome), preview->summary);
     showReport(*preview, "What will happen");
+    if (canGoAhead && preview->needsTypedReference) {
+        m_typedReference =
+            askToType("Type the reference", "typedReference",
+                      [report = *preview](const QString& typed) { return report.isItsReference(typed); });
+    }
     setStage(canGoAhead ? Stage::Asking : Stage::Over);
     if (preview->outcome == RepairOutcome::AlreadyFulfilled) {
         watch().refresh();
@@ -38,11 +45,13 @@ void RepairDialog::showPreview(const Result<RepairReport>& preview) {
 }
 
 void RepairDialog::confirm(const QString& reason) {
+    const QString typed = m_typedReference != nullptr ? m_typedReference->text() : QString();
     watch().workers().run(
         Lane::Change, this,
-        [kind = m_kind, reference = m_reference, reason](Session& session) {
-            return kind == RepairKind::Rerun ? rerunFulfillment(session, reference, reason)
-                                             : replayWebhook(session, reference, reason);
+        [kind = m_kind, reference = m_reference, reason, typed](Session& session) {
+            return kind == RepairKind::Rerun
+                       ? rerunFulfillment(session, reference, reason, typed)
+                       : replayWebhook(session, reference, reason, /*signsHere=*/false, typed);
         },
         [this](const Result<RepairReport>& result) { showResult(result); });
 }

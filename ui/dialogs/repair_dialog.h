@@ -19,6 +19,7 @@ private:
 
     RepairKind m_kind;
     Reference m_reference;
+    QLineEdit* m_typedReference = nullptr;
 };
 
 } // namespace chargeonce

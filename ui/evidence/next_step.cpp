@@ -14,11 +14,6 @@ namespace {
 
 constexpr std::size_t mostCards = 20;
 
-bool mayBeStray(const Finding& finding) {
-    return finding.kind == FindingKind::OrphanPayment ||
-           (finding.kind == FindingKind::PossibleDuplicate && finding.severity != Severity::Low);
-}
-
 void takeNextStep(const Finding& finding, Navigator& navigator) {
     const Reference& reference = finding.advice.reference;
     switch (finding.advice.action) {
@@ -92,7 +87,7 @@ QWidget* makeFindingCards(const std::vector<Finding>& findings, const QString& h
         if (finding.advice.action != taken && finding.advice.action != NextAction::None) {
             row->addWidget(
                 makeNextStepButton(finding, navigator, std::exchange(kind, ButtonKind::Secondary)));
-        } else if (taken == NextAction::LookUp && mayBeStray(finding)) {
+        } else if (taken == NextAction::LookUp && finding.advice.action == taken && mayBeStray(finding)) {
             // Offered only here, beside the customer's history, and never as the obvious step.
             Finding stray = finding;
             stray.advice.action = NextAction::Refund;

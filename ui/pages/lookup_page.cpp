@@ -130,7 +130,7 @@ void LookupPage::render(const LookupResult& result, bool isProvisional) {
 QLayout* LookupPage::makeMainColumn(const LookupResult& result) {
     const Verdict& verdict = result.verdict;
     QHBoxLayout* subject = makeRow();
-    subject->addWidget(new Badge(labelOf(verdict.kind), toneOf(verdict.kind)));
+    subject->addWidget(new Badge(labelOf(verdict.kind), toneOf(verdict)));
     const QString customer = result.customers.size() == 1 ? result.customers.front().text() : m_text;
     subject->addWidget(makeElidedLabel(customer, TextStyle::Muted), 1);
     QLabel* headline = makeParagraph(verdict.headline, TextStyle::Title);

@@ -17,7 +17,7 @@ namespace {
 /// All that the pane shows of a row.
 auto shownPartsOf(const ReviewRow& row) {
     return std::tuple(row.key, row.group, row.note, row.amount, row.net, row.isStray, row.isTiedByHand,
-                      row.explanation.value_or(Remark{}).at);
+                      row.explanation.value_or(Remark{}).at, row.alertRemarks.size());
 }
 
 } // namespace
@@ -50,6 +50,13 @@ QWidget* ReviewRowPane::makeLead(const Trail& trail) {
                                  fill("Explained by %1, %2", remark->by.osUser, dayText(remark->at, zone)),
                                  remark->text);
         column->addWidget(explanation);
+    }
+    for (const Remark& remark : m_row.alertRemarks) {
+        auto* banner = new Banner("rowRemark");
+        banner->showMessage(Tone::Neutral,
+                            fill("On its alert: %1, %2", remark.by.osUser, dayText(remark.at, zone)),
+                            remark.text);
+        column->addWidget(banner);
     }
     if (m_row.isCharge) {
         const auto unlessZero = [](Money money) { return money.minor == 0 ? CellValue() : CellValue(money); };
