@@ -71,9 +71,9 @@ class MoveHistoryTest : public QObject {
 
 private slots:
     void everyTableIsMergedOrComesBackWithASync() {
-        const QStringList refilled{"settings",    "counters",       "charges",        "named_orders",
-                                   "refunds",     "disputes",       "synced_periods", "unpaid_references",
-                                   "settlements", "settled_charges"};
+        const QStringList refilled{"settings",    "counters",        "charges",        "named_orders",
+                                   "refunds",     "disputes",        "synced_periods", "unpaid_references",
+                                   "settlements", "settled_charges", "judges",         "alert_judges"};
         const DefaultShop shop;
         Session session(shop.setup);
         for (const QString& table : listTables(session.workspace().connection())) {

@@ -116,7 +116,17 @@ private slots:
                 owner.execute("DROP TABLE " + table);
             }
         }
-        owner.execute("DROP INDEX chargeonce.chargeonce_charges_paid_late");
+        const Layout olderLayout = layoutOf(Workspace(*formatThree));
+        for (const auto& [table, columns] : olderLayout) {
+            const Table current = *describeTable(owner, "chargeonce." + table);
+            for (const Column& column : current.columns) {
+                if (!contains(columns, column.name, &Column::name)) {
+                    owner.execute(fill("ALTER TABLE chargeonce.%1 DROP COLUMN %2", table, column.name));
+                }
+            }
+        }
+        owner.execute(
+            "DROP INDEX chargeonce.chargeonce_charges_paid_late, chargeonce.chargeonce_checkouts_reference");
         Workspace(owner).setSetting("format", "3");
         for (const char* grant : {"USAGE ON SCHEMA", "SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA",
                                   "USAGE ON ALL SEQUENCES IN SCHEMA"}) {
@@ -133,6 +143,19 @@ private slots:
         QVERIFY(
             HandTieStore(Workspace(*colleague)).add({TransactionId{1}, Reference("stray"), OrderId("7")}));
         QCOMPARE(colleague->integer("SELECT nextval('chargeonce.sign_offs_id_seq')"), 1);
+    }
+
+    void aRefundThatWasCutOffKeepsItsReference() {
+        const DefaultShop shop;
+        const DatabaseUrl copy = shop.setup.profile.workspaceLocation();
+        QVERIFY(QFile::copy(released().filePath("format-6.db"), copy.database));
+        QFile::setPermissions(copy.database, QFile::ReadOwner | QFile::WriteOwner);
+        makeConnection(copy, {.access = Access::Own})
+            ->execute(
+                "INSERT INTO chargeonce_audit (begun_at, os_user, database_login, action, subject, reason, "
+                "state_before) VALUES (1, '', '', 'refund', 'cut off', '', ?)",
+                {QString("Refund co_4100_0 of ₦5,000.00 (surplus); a is kept, and holds ₦5,000.00")});
+        QCOMPARE(Session(shop.setup).audit().about({"cut off"}).at(0).intent.refundReference, "co_4100_0");
     }
 
     void opensWholeAndMovesWhole_data() {
