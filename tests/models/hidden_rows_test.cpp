@@ -80,6 +80,22 @@ private slots:
         QCOMPARE(session.shop().whyIncompleteNow(), "");
     }
 
+    void hidingAnOrderClosesNoAlert() {
+        DefaultShop shop(Dialect::Postgres);
+        shop.setup.profile.shopUrl = shop.database.readOnlyUrl();
+        shop.put({{makeOrder(1, "order_1", {.state = OrderState::Open})}, {makeCharge("order_1")}});
+        QCOMPARE(shop.scanned(), "paid_not_fulfilled 500000");
+        shop.execute("ALTER TABLE orders ENABLE ROW LEVEL SECURITY");
+        VERIFY_CONTAINS(shop.scanned(), "paid_not_fulfilled 500000");
+
+        // A payment that came meanwhile is judged once every order can be seen.
+        shop.paystack.put(makeCharge("stray", {.minor = 700}));
+        shop.scanned();
+        shop.execute("UPDATE orders SET status = 'fulfilled'");
+        shop.execute("ALTER TABLE orders DISABLE ROW LEVEL SECURITY");
+        QCOMPARE(shop.scanned(), "orphan_payment 700");
+    }
+
     void aRowThatIsHiddenInMidScanIsNotTakenForDeleted() {
         DefaultShop shop(Dialect::Postgres);
         shop.setup.profile.shopUrl = shop.database.readOnlyUrl();
