@@ -5,6 +5,7 @@
 #include "models/core/collections.h"
 #include "models/lookup/current_orders.h"
 #include "models/session/session.h"
+#include "models/storage/schema.h"
 #include "models/workspace/sync_state.h"
 
 namespace chargeonce {
@@ -112,6 +113,15 @@ void requireWholeShop(Session& session) {
         throw Failure(FailureKind::Refused,
                       "Nothing can be changed while part of the shop may be out of sight. " + why);
     }
+}
+
+void requirePrimary(Session& session) {
+    if (readServerState(session.shopConnection()).isReplica) {
+        throw Failure(FailureKind::Refused, "This database is a replica, and may not show the order's latest "
+                                            "state. Point shop.url at the primary to make changes.");
+    }
+    session.shop().whyIncompleteNow();
+    requireWholeShop(session);
 }
 
 } // namespace chargeonce

@@ -83,5 +83,7 @@ Assessment assessNow(Session& session, const Evidence& evidence, const Ties& tie
 
 /// Throws a `Refused` failure if the shop may have orders, or changes to them, that we cannot see.
 void requireWholeShop(Session& session);
+/// The same, asked afresh, for a person's change. It also refuses a replica that keeps up.
+void requirePrimary(Session& session);
 
 } // namespace chargeonce

@@ -45,6 +45,7 @@ Ties::Ties(const Evidence& evidence, const ShopTraits& shop)
     std::erase_if(sales, [&](const Sale& sale) {
         return sale.paid().empty() && m_matcher->belongsToAnotherShop(sale.orders.front()->reference);
     });
+    std::ranges::sort(untied, {}, &Charge::id);
     indexSales();
 }
 

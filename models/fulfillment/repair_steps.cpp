@@ -39,11 +39,7 @@ void requireRepairable(Session& session) {
         throw Failure(FailureKind::Refused, "Without the orders' amounts, a payment cannot be checked "
                                             "against its order. Set orders.amount in the profile.");
     }
-    if (readServerState(session.shopConnection()).isReplica) {
-        throw Failure(FailureKind::Refused, "This database is a replica, and may not show the order's latest "
-                                            "state. Point shop.url at the primary to repair orders.");
-    }
-    requireWholeShop(session);
+    requirePrimary(session);
     requireRightAccount(session);
 }
 

@@ -69,7 +69,7 @@ TiePlan planTie(Session& session, const ReviewRow& payment, const OrderId& order
     if (!payment.isCharge) {
         refuse("Only a payment can be tied to an order. Choose the stray charge.");
     }
-    requireWholeShop(session);
+    requirePrimary(session);
     Case loaded =
         loadCase(session, OrdersFrom::Shop,
                  {.subjects = {.orders = {orderId}}, .charges = {currentPayment(session, payment)}});
@@ -177,11 +177,18 @@ OrderId tiedOrderOf(Session& session, const ReviewRow& payment) {
 void undoTie(Session& session, const ReviewRow& payment, const QString& reason) {
     requireReason(reason);
     const HandTie tie = findTie(session, payment);
+    const Case loaded =
+        loadCase(session, OrdersFrom::Shop, {.subjects = {.orders = {tie.order}}}, Reach::Tied);
+    const auto order = std::ranges::find(loaded.evidence.orders, tie.order, &Order::id);
+    if (order != loaded.evidence.orders.end() && !tie.reference.isEmpty() &&
+        order->storedPayment == tie.reference) {
+        refuse(fill(
+            "Order %1 was fulfilled with this payment, and its payment_data ties the two as well. Clear that "
+            "in the shop first.",
+            tie.order));
+    }
     // Another of the order's charges may be going back because this one pays for it.
-    const auto charges =
-        pluck(loadCase(session, OrdersFrom::Shop, {.subjects = {.orders = {tie.order}}}, Reach::Tied)
-                  .evidence.charges,
-              &Charge::reference);
+    const auto charges = pluck(loaded.evidence.charges, &Charge::reference);
     record(session, {"untie", subjectOf(payment), reason.trimmed(), fill("Tied to order %1", tie.order)},
            "The tie by hand is undone", [&](const Remark& /*remark*/) {
                ChangesUnderWay(session.workspace()).takeTurn();

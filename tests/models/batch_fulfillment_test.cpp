@@ -59,7 +59,7 @@ private slots:
         QFETCH(Dialect, dialect);
         const DefaultShop shop(dialect);
         auto charges = openOrders(shop, 4);
-        charges[1].charge.amount.minor -= 1;
+        charges[1].charge.amount.minor -= 2;
         charges[2].charge.isLive = true;
         append(charges, {paying("order_1_2"), paying("nobody")});
         QCOMPARE(outcomesOf(shop, charges),

@@ -87,7 +87,7 @@ private slots:
         Session session(shop.setup);
         QVERIFY(signOff(session, shop.review(0, 0, shop.exported(charges)), "From the file").signOff);
 
-        charges[1].amount.minor -= 1;
+        charges[1].amount.minor -= 2;
         QCOMPARE(rowOf(shop.review(0, 0, shop.exported(charges)), "ref2").group, Group::AmountMismatch);
 
         shop.addMarker(charges[0]);

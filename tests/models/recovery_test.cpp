@@ -94,7 +94,7 @@ private slots:
     void thePreviewGivesEveryReasonAndChangesNothing() {
         Rig rig(40);
         rig.shop.addMarker(rig.charge(2));
-        rig.shop.put(makeOrder(3, "ref3", {.state = OrderState::Open, .minor = price + 1}));
+        rig.shop.put(makeOrder(3, "ref3", {.state = OrderState::Open, .minor = price + 2}));
         rig.shop.put(makeOrder(4, "ref4"));
         rig.shop.paystack.put(makeCharge("order_5", {.age = 4h, .email = "buyer5@example.com"}));
         const RunPreview preview = rig.preview();

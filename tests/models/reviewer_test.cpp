@@ -69,6 +69,9 @@ private slots:
         QCOMPARE(groupsIn(after), "matched 2 1000000");
         QVERIFY(rowOf(after, "stray").isTiedByHand);
 
+        VERIFY_CONTAINS(failureOf([&] { undoTie(session, stray, "The wrong order"); }).message(),
+                        "payment_data");
+        shop.execute("UPDATE orders SET payment_data = NULL");
         undoTie(session, stray, "The wrong order");
         VERIFY_CONTAINS(shop.scanned(), "orphan_payment 500000");
         QCOMPARE(rowOf(shop.review(), "stray").group, Group::OrphanPayment);
