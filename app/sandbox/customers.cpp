@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t customerCount = 1800;
 constexpr std::int64_t koboPerNaira = 100;
 constexpr std::int64_t deliveryKobo = 1500 * koboPerNaira;
+constexpr std::int64_t subscriptionKobo = 6000 * koboPerNaira;
 constexpr auto pricesInNaira = std::to_array<std::int64_t>(
     {5000, 3500, 7500, 2500, 4200, 12000, 1800, 9900, 6400, 15500, 8750, 18000, 24500, 32000, 47500, 85000});
 
@@ -32,6 +33,23 @@ std::int64_t feeFor(Money amount) {
     return std::min(amount.minor * 15 / 1000 + flat, 2000 * koboPerNaira);
 }
 
+/// Sets the amounts of a checkout that is not simply for the order's total.
+Charge priced(Story story, Charge charge) {
+    const std::int64_t total = charge.amount.minor;
+    if (story == Story::BearsFee || story == Story::PaysFeeThatShopAdded) {
+        // There is a fee on the fee too.
+        while (charge.amount.minor - feeFor(charge.amount) < total) {
+            charge.amount.minor = total + feeFor(charge.amount);
+        }
+        charge.requestedMinor = story == Story::BearsFee ? total : charge.amount.minor;
+    } else if (story == Story::IsOneKoboShort) {
+        charge.requestedMinor = --charge.amount.minor;
+    } else if (story == Story::BuysFromPartner) {
+        charge.shareMinor = total * 3 / 10 - feeFor(charge.amount);
+    }
+    return charge;
+}
+
 } // namespace
 
 Email Customers::anyone() {
@@ -50,17 +68,42 @@ Visit Customers::ordinaryVisit(Moment at) {
 void Customers::play(const Visit& visit) {
     // A visit takes no real time, so a reader must not see the half of one.
     Transaction transaction(m_shop.connection());
-    Purchase purchase{.email = visit.email, .total = basket(), .now = visit.at};
-    if (visit.story == Story::PaysByLink || visit.story == Story::PaysByLinkTwice) {
-        payByLink(purchase);
-        if (visit.story == Story::PaysByLinkTwice) {
-            payByLink(purchase);
-        }
-    } else {
+    Purchase purchase{.email = visit.email,
+                      .total = basket(),
+                      .now = visit.at,
+                      .isGuest = visit.story == Story::GuestClicksTwice};
+    if (visit.story == Story::Subscribes) {
+        purchase.total.minor = subscriptionKobo;
+    }
+    if (!playWithoutOrder(visit.story, purchase)) {
         placeOrder(purchase);
         playCheckout(visit.story, purchase);
     }
     transaction.commit();
+}
+
+bool Customers::playWithoutOrder(Story story, Purchase& purchase) {
+    using enum Story;
+    switch (story) {
+    case PaysByLinkTwice:
+        payByLink(purchase);
+        [[fallthrough]];
+    case PaysByLink:
+        payByLink(purchase);
+        return true;
+    case RenewsTwice:
+        renew(purchase);
+        purchase.now += 40min;
+        [[fallthrough]];
+    case Renews:
+        renew(purchase);
+        return true;
+    case PaysAtCounter:
+        payAtCounter(purchase);
+        return true;
+    default:
+        return false;
+    }
 }
 
 void Customers::playCheckout(Story story, Purchase& purchase) {
@@ -68,7 +111,8 @@ void Customers::playCheckout(Story story, Purchase& purchase) {
     if (story == IsChargedInKobo) {
         purchase.total.minor /= koboPerNaira;
     }
-    const Charge first = clickPay(purchase);
+    Charge first = priced(story, clickPay(purchase));
+    first.hasPlan = story == Subscribes;
     switch (story) {
     case IsDeclined:
         decline(purchase, first);
@@ -82,6 +126,7 @@ void Customers::playCheckout(Story story, Purchase& purchase) {
         payAndNotify(purchase, clickPay(purchase));
         break;
     case ClicksTwice:
+    case GuestClicksTwice:
     case ClicksTwiceAndIsRefunded: {
         const Charge second = clickPay(purchase);
         // The order has forgotten the first reference, so the customer sees it unpaid and pays again.
@@ -143,9 +188,30 @@ void Customers::playAfterSale(Story story, Purchase& purchase, Charge charge) {
     case GetsPartRefund:
         refund(purchase, charge, charge.amount.minor / 5);
         break;
+    case WaitsForRefund:
+        m_shop.setStatus(purchase.order, "refunded");
+        refund(purchase, charge, charge.amount.minor, "retriable");
+        break;
+    case IsRefundedTwice:
+        // Staff sent the same partial refund again.
+        charge = refund(purchase, charge, charge.amount.minor / 5);
+        charge.refunds.push_back(
+            {.amountMinor = charge.amount.minor / 5, .status = "processed", .createdAt = purchase.now + 4s});
+        m_paystack.put(std::move(charge));
+        break;
     case OpensDispute:
+        dispute(purchase, std::move(charge), {});
+        break;
     case WinsDispute:
-        dispute(purchase, std::move(charge), story == WinsDispute);
+        dispute(purchase, std::move(charge), "merchant-accepted");
+        break;
+    case WinsChargeback:
+        dispute(purchase, std::move(charge), "fraudulent-lost");
+        break;
+    case Subscribes:
+        while ((purchase.now += subscriptionInterval) + shortStoryLength < currentTime()) {
+            renew(purchase);
+        }
         break;
     case BuysAgainLater:
         purchase.now += 5h;
@@ -179,7 +245,8 @@ Money Customers::basket() {
 
 void Customers::placeOrder(Purchase& purchase) {
     m_storefront.placeOrder(purchase.email, purchase.total, purchase.now, [&] {
-        return purchase.order = m_shop.placeOrder(purchase.email, purchase.total, purchase.now);
+        return purchase.order = m_shop.placeOrder(purchase.isGuest ? Email() : purchase.email, purchase.total,
+                                                  purchase.now);
     });
     purchase.attempts = 0;
 }
@@ -211,8 +278,8 @@ Charge Customers::pay(Purchase& purchase, Charge charge) {
 }
 
 Charge Customers::payAt(Charge charge, Moment at) {
-    if (charge.channel != u"bank_transfer") {
-        chooseMethod(charge, false);
+    if (charge.channel != u"bank_transfer" && !charge.isOffline) {
+        chooseMethod(charge, charge.hasPlan);
     }
     charge.status = "success";
     charge.gatewayResponse = charge.channel == u"card" ? "Successful" : "Approved";
@@ -252,11 +319,29 @@ Charge Customers::buy(Purchase& purchase) {
     return payAndNotify(purchase, clickPay(purchase));
 }
 
+Reference Customers::referenceByPaystack() {
+    return Reference(fill("T%1", m_dice.between(100'000'000'000'000, 999'999'999'999'999)));
+}
+
 /// A payment page that staff sent by hand: Paystack makes the reference, and no order is named.
 void Customers::payByLink(Purchase& purchase) {
     purchase.order = {};
-    const Reference reference(fill("T%1", m_dice.between(100'000'000'000'000, 999'999'999'999'999)));
-    payAndNotify(purchase, initialize(purchase, reference));
+    payAndNotify(purchase, initialize(purchase, referenceByPaystack()));
+}
+
+void Customers::payAtCounter(Purchase& purchase) {
+    Charge charge = initialize(purchase, referenceByPaystack());
+    charge.channel = "pos";
+    charge.isOffline = true;
+    payAndNotify(purchase, std::move(charge));
+}
+
+/// Paystack charges the saved card by itself, and repeats the sign-up's metadata.
+void Customers::renew(Purchase& purchase) {
+    purchase.total.minor = subscriptionKobo;
+    Charge charge = initialize(purchase, referenceByPaystack());
+    charge.hasPlan = charge.hasInvoiceAction = true;
+    payAndNotify(purchase, std::move(charge));
 }
 
 /// The shop cancels what is still unpaid after a day.
@@ -266,18 +351,19 @@ void Customers::giveUp(const Purchase& purchase) {
     }
 }
 
-void Customers::refund(Purchase& purchase, Charge charge, std::int64_t amountMinor) {
+Charge Customers::refund(Purchase& purchase, Charge charge, std::int64_t amountMinor, const QString& status) {
     purchase.now += m_dice.between(5h, 48h);
-    charge.status = "reversed";
-    charge.refunds.push_back({.amountMinor = amountMinor, .status = "processed", .createdAt = purchase.now});
-    m_paystack.put(std::move(charge));
+    charge.refunds.push_back({.amountMinor = amountMinor, .status = status, .createdAt = purchase.now});
+    charge.status = charge.refunds.back().isProcessed() ? "reversed" : "reversal-pending";
+    return m_paystack.put(std::move(charge));
 }
 
-void Customers::dispute(Purchase& purchase, Charge charge, bool isAccepted) {
+/// With no resolution, it is still open.
+void Customers::dispute(Purchase& purchase, Charge charge, const QString& resolution) {
     purchase.now += 60h;
     charge.disputes.push_back({.amountMinor = charge.amount.minor,
-                               .status = isAccepted ? "resolved" : "awaiting-merchant-feedback",
-                               .resolution = isAccepted ? "merchant-accepted" : "",
+                               .status = resolution.isEmpty() ? "awaiting-merchant-feedback" : "resolved",
+                               .resolution = resolution,
                                .createdAt = purchase.now,
                                .dueAt = purchase.now + 48h});
     m_paystack.put(std::move(charge));

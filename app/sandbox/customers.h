@@ -35,12 +35,25 @@ enum class Story {
     PaysInOutage,
     CancelsInOutage,
     IsRefundedInOutage,
+    Subscribes,
+    Renews,
+    RenewsTwice,
+    PaysAtCounter,
+    GuestClicksTwice,
+    BearsFee,
+    PaysFeeThatShopAdded,
+    IsOneKoboShort,
+    BuysFromPartner,
+    WinsChargeback,
+    WaitsForRefund,
+    IsRefundedTwice,
 };
 
 /// Most stories are over this soon. Those with a refund, a dispute or a second visit take up to
 /// `longStoryLength`.
 constexpr Duration shortStoryLength = 3min;
 constexpr Duration longStoryLength = 72h;
+constexpr Duration subscriptionInterval = std::chrono::days(30);
 
 struct Visit {
     Story story = Story::Pays;
@@ -70,8 +83,11 @@ private:
         Moment now;
         OrderId order;
         int attempts = 0;
+        bool isGuest = false; ///< The order is saved with no address.
     };
 
+    /// False if the story has an order.
+    bool playWithoutOrder(Story story, Purchase& purchase);
     void playCheckout(Story story, Purchase& purchase);
     void playAfterSale(Story story, Purchase& purchase, Charge charge);
 
@@ -84,10 +100,14 @@ private:
     void recordWebhook(const Charge& charge, Moment at, int httpStatus, const QByteArray& reply);
     Charge decline(Purchase& purchase, Charge charge);
     Charge buy(Purchase& purchase);
+    Reference referenceByPaystack();
     void payByLink(Purchase& purchase);
+    void payAtCounter(Purchase& purchase);
+    void renew(Purchase& purchase);
     void giveUp(const Purchase& purchase);
-    void refund(Purchase& purchase, Charge charge, std::int64_t amountMinor);
-    void dispute(Purchase& purchase, Charge charge, bool isAccepted);
+    Charge refund(Purchase& purchase, Charge charge, std::int64_t amountMinor,
+                  const QString& status = "processed");
+    void dispute(Purchase& purchase, Charge charge, const QString& resolution);
 
     SimulatedPaystack& m_paystack;
     DemoShop& m_shop;

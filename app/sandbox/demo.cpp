@@ -71,6 +71,7 @@ public:
     World() {
         Workspace(m_shop.connection()).prepare(m_setup.profile.paystack.mode);
         m_paystack.webhooks().setUrl(m_setup.profile.webhooks.endpoint);
+        m_paystack.setIgnoresRefundReferences(true);
         Transaction history(m_shop.connection());
         playPastSales(m_customers, m_startedAt);
         playPastPayouts(m_paystack, m_startedAt);

@@ -52,6 +52,8 @@ constexpr auto rarities = std::to_array<Rarity>({
     {Story::IsRefundedFromDashboard, 2, longStoryLength},
     {Story::WinsDispute, 1, days(10)},
     {Story::OpensDispute, 1, longStoryLength, longStoryLength + 6h},
+    {Story::BearsFee, 6},
+    {Story::BuysFromPartner, 24},
 });
 
 /// Customers with one visit each and an address that is easy to type into Lookup.
@@ -71,6 +73,17 @@ constexpr auto examples = std::to_array<Example>({
     {"unclear", Story::PaysOrderAndLink, 20h},
     {"lost.webhook", Story::WebhookIsLost, 95min},
     {"crash", Story::HandlerCrashes, 5h},
+    {"subscriber", Story::Subscribes, subscriptionInterval + 9h},
+    {"new.subscriber", Story::Subscribes, days(8)},
+    {"two.plans", Story::RenewsTwice, 26h},
+    {"guest", Story::GuestClicksTwice, 7h},
+    {"fee.added", Story::PaysFeeThatShopAdded, days(9)},
+    {"kobo.short", Story::IsOneKoboShort, days(11)},
+    {"part.refund", Story::GetsPartRefund, days(12)},
+    {"split", Story::BuysFromPartner, days(13)},
+    {"chargeback", Story::WinsChargeback, days(14)},
+    {"stuck.refund", Story::WaitsForRefund, days(5)},
+    {"two.refunds", Story::IsRefundedTwice, days(6)},
 });
 
 /// For most of an hour, two days ago, the shop's webhook endpoint answered 502.
@@ -89,6 +102,20 @@ void addOutage(std::vector<Visit>& visits, Moment now) {
                                           : Story::PaysInOutage;
         visits.push_back(
             {story, normalEmail(fill("outage%1@example.com", number + 1)), start + number * gap});
+    }
+}
+
+/// Trade that has no order: a renewal a day, and three sales at the counter. Paystack gives all of a
+/// terminal's payments one address.
+void addTradeWithoutOrders(std::vector<Visit>& visits, Moment now) {
+    constexpr int subscribers = subscriptionInterval / days(1);
+    for (auto day = std::chrono::ceil<days>(firstSale(now)); day + days(1) < now; day += days(1)) {
+        const auto member = 1 + day.time_since_epoch().count() % subscribers;
+        visits.push_back({Story::Renews, normalEmail(fill("member%1@example.com", member)), day + 6h});
+        for (int sale = 0; sale < 3; ++sale) {
+            visits.push_back(
+                {Story::PaysAtCounter, normalEmail("pos_demo@paystack.com"), day + 12h + sale * 4min});
+        }
     }
 }
 
@@ -114,6 +141,7 @@ void playPastSales(Customers& customers, Moment now) {
         visits.push_back(
             {example.story, normalEmail(fill("%1@example.com", example.name)), now - example.ago});
     }
+    addTradeWithoutOrders(visits, now);
     addOutage(visits, now);
     std::ranges::sort(visits, std::less(), &Visit::at);
     for (const Visit& visit : visits) {

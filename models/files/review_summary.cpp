@@ -76,10 +76,10 @@ SummarySection settlementSection(const Reconciliation& review) {
     add(SettlementStanding::Reversed, &SettlementTotal::reversedCharges, &SettlementTotal::reversed);
     const auto payouts = std::ssize(settlements.payouts);
     const std::int64_t faulty = review.wrongPayoutCount();
-    section.sentences.append(
-        fill("After fees, and before the refunds that Paystack takes from later payouts. %1 checked, %2 with "
-             "a problem.",
-             counted(payouts, "payout"), faulty == 0 ? "none" : toText(faulty)));
+    section.sentences.append(fill("After fees and any split shares, and before the refunds that Paystack "
+                                  "takes from later payouts. %1 checked, %2 with "
+                                  "a problem.",
+                                  counted(payouts, "payout"), faulty == 0 ? "none" : toText(faulty)));
     return section;
 }
 

@@ -1,10 +1,12 @@
 #include "app/sandbox/demo.h"
 #include "app/sandbox/paystack_json.h"
+#include "models/core/collections.h"
 #include "models/findings/scan.h"
 #include "models/keys/key_reports.h"
 #include "models/keys/reference_keys.h"
 #include "models/lookup/lookup.h"
 #include "models/paystack/webhook_event.h"
+#include "models/reconcile/reconciliation.h"
 #include "models/replay/replay.h"
 #include "models/session/monitor.h"
 #include "models/webhooks/inbox_reports.h"
@@ -65,11 +67,46 @@ private slots:
         for (const auto& kind : namesOf(FindingKind{})) {
             QVERIFY2(totals.byKind.contains(kind.value) || isOperational(kind.value), kind.code);
         }
-        QCOMPARE(totals.byKind.at(FindingKind::DuplicateCharge), 6);
+        QCOMPARE(totals.byKind.at(FindingKind::DuplicateCharge), 7);
         QCOMPARE(totals.byKind.at(FindingKind::PaidNotFulfilled), 19);
-        QVERIFY2(totals.open >= 43 && totals.open <= 61, qPrintable(toText(totals.open)));
+        QVERIFY2(totals.open >= 48 && totals.open <= 66, qPrintable(toText(totals.open)));
         const std::int64_t orders = m_session->mirror().orderCount();
         QVERIFY2(orders > 2700 && orders < 7500, qPrintable(toText(orders)));
+    }
+
+    void eachKindOfTradeRaisesWhatItShould_data() {
+        QTest::addColumn<QString>("kinds");
+        for (const char* blameless : {"subscriber@", "new.subscriber@", "member", "pos_demo@", "fee.added@",
+                                      "kobo.short@", "part.refund@", "split@"}) {
+            QTest::newRow(blameless) << "";
+        }
+        QTest::newRow("two.plans@") << "possible_duplicate";
+        QTest::newRow("guest@") << "duplicate_charge";
+        QTest::newRow("chargeback@") << "refunded_but_fulfilled";
+        QTest::newRow("stuck.refund@") << "refund_stalled";
+        QTest::newRow("two.refunds@") << "duplicate_refund";
+    }
+    void eachKindOfTradeRaisesWhatItShould() {
+        QFETCH(QString, kinds);
+        const auto charges =
+            filtered(m_session->charges().changedSince(0, 100000).charges, [](const Charge& charge) {
+                return charge.tookMoney() && charge.email.text().startsWith(QTest::currentDataTag());
+            });
+        QVERIFY(!charges.empty());
+        const auto alerts = m_session->alerts().naming({}, pluck(charges, &Charge::reference));
+        QCOMPARE(
+            toTexts(pluck(alerts, [](const Alert& alert) { return codeOf(alert.finding.kind); })).join(' '),
+            kinds);
+    }
+
+    void everyPayoutAddsUpWithItsSplitPayments() {
+        const QDate today = QDate::currentDate();
+        const Reconciliation review = reconcile(*m_session, {today.addDays(-28), today.addDays(-7)});
+        QCOMPARE(review.wrongPayoutCount(), 0);
+        const CurrencyTotals& totals = review.totals.at(0);
+        QVERIFY(totals.splitShares.minor > 0);
+        QCOMPARE(totals.settled, totals.gross - totals.fees - totals.splitShares);
+        QCOMPARE(totals.leftOver().minor, 0);
     }
 
     void hasACustomerForEachVerdict() {

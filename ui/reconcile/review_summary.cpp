@@ -80,8 +80,10 @@ Card* makeStatement(const Reconciliation& review, const CurrencyTotals& totals, 
     if (settled->reversedCharges > 0) {
         addStanding(SettlementStanding::Reversed, settled->reversed, settled->reversedCharges);
     }
-    return makeLedgerCard("From gross to the bank", ledger,
-                          "Settled after fees. Paystack deducts refunds and disputes from later payouts.");
+    return makeLedgerCard(
+        "From gross to the bank", ledger,
+        fill("Settled after fees%1. Paystack deducts refunds and disputes from later payouts.",
+             totals.splitShares.minor == 0 ? "" : " and split shares"));
 }
 
 Card* makeBridge(const CurrencyTotals& totals, const SummaryLinks& open) {

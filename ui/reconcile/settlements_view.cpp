@@ -135,7 +135,7 @@ void SettlementsView::showPayout(const Payout& payout) {
     if (payout.ofPeriod != payout.net()) {
         ledger->add({.label = "From this period's charges",
                      .figure = signedText(payout.ofPeriod),
-                     .caption = "after fees"});
+                     .caption = payout.splitShares ? "net" : "after fees"});
     }
     m_statement->addWidget(ledger);
     m_charges->setReader(settledChargeReader(settlement));
