@@ -1,5 +1,6 @@
 #include "app/gateway/gateway.h"
 
+#include "app/gateway/checkout_desk.h"
 #include "app/gateway/chores.h"
 #include "app/gateway/guarded_proxy.h"
 #include "app/gateway/metrics.h"
@@ -16,53 +17,11 @@ namespace chargeonce {
 namespace {
 
 constexpr int maxPaymentRequests = 128;
-constexpr int checkoutConnections = 8;
-constexpr Duration connectionWait = 20s;
 /// Past the upstream's timeout, a stop gives 5 s to requests that waited for their key, then these to the
 /// last writes and answers, then 5 s to the payment workers.
 constexpr Duration lastWritesLimit = 2s;
 constexpr Duration lastAnswersLimit = 3s;
 constexpr Duration stopMargin = 15s;
-
-/// Checkouts and callbacks wait for Paystack, so each has a worker.
-class CheckoutDesk {
-public:
-    using Handler = ServerResponse (*)(Session&, const ServerRequest&);
-
-    CheckoutDesk(EventLoop& loop, const Setup& setup, const std::stop_token& abort, Conclude conclude)
-        : m_loop(loop), m_conclude(std::move(conclude)),
-          m_sessions(checkoutConnections, connectionWait,
-                     [setup, abort] { return makeRequestSession(setup, abort); }) {}
-
-    void handle(Call& call, std::string_view kind, Handler handler) {
-        if (!m_lane.enter()) {
-            m_conclude(call, {kind, overloadResponse()});
-            return;
-        }
-        const auto response = std::make_shared<ServerResponse>();
-        m_loop.offload([this, &call, handler, response] { *response = serve(handler, call.request()); },
-                       [this, &call, kind, response] {
-                           m_lane.leave();
-                           m_conclude(call, {kind, *response});
-                       });
-    }
-
-private:
-    ServerResponse serve(Handler handler, const ServerRequest& request) {
-        try {
-            return m_sessions.use([&](Session& session) { return handler(session, request); });
-        } catch (const Failure&) {
-            return overloadResponse();
-        } catch (const std::exception&) {
-            return internalErrorResponse();
-        }
-    }
-
-    EventLoop& m_loop;
-    Conclude m_conclude;
-    Lane m_lane{maxPaymentRequests};
-    Pool<Session> m_sessions;
-};
 
 /// The path of a page that is only passed on is left out: it may hold a token.
 QString logLineOf(const Handled& handled, const QByteArray& method, int status, Duration taken) {
@@ -131,11 +90,8 @@ public:
           m_chores(setup, m_keys, m_tally, m_options.log, m_abort.get_token()),
           m_payments(setup, m_options.log),
           m_webhooks(m_loop, setup, maxPaymentRequests, concluding(), m_payments, m_abort.get_token()),
-          m_checkouts(m_loop, setup, m_abort.get_token(),
-                      [this](Call& call, const Handled& handled) {
-                          m_payments.wake();
-                          conclude(call, handled);
-                      }),
+          m_checkouts(m_loop, setup, m_abort.get_token(), "checkout", checkoutJob, concludingPayment()),
+          m_callbacks(m_loop, setup, m_abort.get_token(), "callback", callbackJob, concludingPayment()),
           m_server(m_loop, [this](Call& call) { route(call); }, serverOptions(setup.profile.gateway.listen)) {
         if (const QString address = setup.profile.gateway.metricsListen; !address.isEmpty()) {
             m_metricsServer.emplace([this](const ServerRequest& request) { return metrics(request); },
@@ -176,6 +132,14 @@ private:
         return [this](Call& call, const Handled& handled) { conclude(call, handled); };
     }
 
+    /// A checkout or a callback may have queued a delivery.
+    Conclude concludingPayment() {
+        return [this](Call& call, const Handled& handled) {
+            m_payments.wake();
+            conclude(call, handled);
+        };
+    }
+
     void conclude(Call& call, const Handled& handled) {
         const auto taken =
             std::chrono::duration_cast<Duration>(std::chrono::steady_clock::now() - call.arrivedAt());
@@ -207,9 +171,9 @@ private:
         } else if (claimsToBeWebhook(request)) {
             passWebhook(call);
         } else if (m_servesCheckout && asks("POST", checkoutPath)) {
-            m_checkouts.handle(call, "checkout", handleCheckout);
+            m_checkouts.handle(call);
         } else if (m_servesCheckout && asks("GET", callbackPath)) {
-            m_checkouts.handle(call, "callback", handleCallback);
+            m_callbacks.handle(call);
         } else {
             m_proxy.handle(call);
         }
@@ -258,6 +222,7 @@ private:
     PaymentWorker m_payments;
     WebhookDesk m_webhooks;
     CheckoutDesk m_checkouts;
+    CheckoutDesk m_callbacks;
     // Last, so that they stop first.
     EventServer m_server;
     std::optional<HttpServer> m_metricsServer;

@@ -1,11 +1,11 @@
 #include "models/cases/case_loader.h"
 #include "models/checkout/checkout_store.h"
+#include "models/checkout/customer_job.h"
 #include "models/core/collections.h"
 #include "models/core/crypto.h"
 #include "models/delivery/signing.h"
-#include "models/session/session.h"
+#include "models/domain/cover.h"
 #include "models/webhooks/gateway_fulfillment.h"
-#include "models/webhooks/payment_endpoints.h"
 #include "models/webhooks/routing.h"
 
 #include <QUrlQuery>
@@ -23,64 +23,59 @@ constexpr auto namesOf(Payment /*tag*/) {
          {Payment::Failed, "failed", "The payment was not completed."}});
 }
 
-Payment settle(Session& session, const Reference& reference, const std::optional<VerifiedCharge>& verified) {
-    if (!verified || !verified->charge.tookMoney()) {
-        return verified && verified->charge.isInFlight() ? Payment::Pending : Payment::Failed;
+struct Ending {
+    Payment payment = Payment::Pending;
+    bool couldBeOurLink = false;
+};
+
+/// Wherever money was taken, even a refusal is `Pending`, which invites no second payment.
+Payment settle(const JobSources& sources, VerifiedCharge verified) {
+    Charge& charge = verified.charge;
+    const Case loaded = sources.withDatabases([&](Session& session) {
+        return loadCase(session, OrdersFrom::Shop, {.reported = {charge}}, Reach::Tied);
+    });
+    const Sale* sale = loaded.ties.saleOf(charge.reference);
+    const Cover cover = sale != nullptr ? coverOf(*sale) : Cover();
+    if (!charge.tookMoney()) {
+        return charge.isInFlight() || !cover.kept.empty() ? Payment::Pending : Payment::Failed;
     }
-    Charge charge = verified->charge;
-    if (!gatewayFulfills(session.profile())) {
-        return charge.status == u"success" ? Payment::Paid : Payment::Pending;
+    if (!gatewayFulfills(sources.own.profile())) {
+        const bool isEnough = cover.isCovered() || cover.state == CoverState::Unknown;
+        return charge.status == u"success" && isEnough ? Payment::Paid : Payment::Pending;
     }
-    const Case loaded = loadCase(session, OrdersFrom::Shop, {.reported = {charge}}, Reach::Tied);
-    RepairOutcome outcome = checkEligibility(reference, &charge, loaded.ties, Oversight::Unattended).outcome;
+    RepairOutcome outcome =
+        checkEligibility(charge.reference, &charge, loaded.ties, Oversight::Unattended).outcome;
     if (outcome == RepairOutcome::Fulfilled) {
-        session.paystack().addReturns(charge);
-        outcome = fulfillUnattended(session, charge, verified->json).outcome;
+        sources.own.paystack().addReturns(charge);
+        outcome = sources.withDatabases(
+            [&](Session& session) { return fulfillUnattended(session, charge, verified.json).outcome; });
     }
-    // Money was taken, so even a refusal must not invite a second payment.
     return isDone(outcome) ? Payment::Paid : Payment::Pending;
 }
 
-/// Our references can be counted, so only the browser that opened a checkout learns how it ended.
-bool mayBeTold(Session& session, const ServerRequest& request, const Reference& reference,
-               const std::optional<VerifiedCharge>& verified) {
-    const bool couldBeOurs =
-        verified ? contains(CheckoutStore(session.workspace()).attemptsAt(verified->charge.metadataOrderId),
-                            reference, &CheckoutAttempt::reference)
-                 : reference.text().startsWith("order_");
-    const QByteArray proof = checkoutCookie(session.setup().credentials, reference);
-    return !couldBeOurs || std::ranges::any_of(headerValues(request.headers, "Cookie").join(';').split(';'),
-                                               [&](const QByteArray& cookie) {
-                                                   return isSameSecret(cookie.trimmed(), proof);
-                                               });
-}
-
-QUrl pageFor(const CheckoutSettings& pages, Payment payment) {
-    if (payment == Payment::Paid) {
-        return pages.successUrl;
+Ending endingOf(const JobSources& sources, const Reference& reference) {
+    const auto verified = sources.own.paystack().verify(reference);
+    if (!verified) {
+        return {Payment::Failed, reference.text().startsWith("order_")};
     }
-    return payment == Payment::Pending ? pages.pendingUrl : pages.failureUrl;
-}
-
-} // namespace
-
-ServerResponse handleCallback(Session& session, const ServerRequest& request) {
-    const QUrlQuery query(QString::fromUtf8(request.query));
-    const Reference reference(
-        query.queryItemValue(query.hasQueryItem("reference") ? "reference" : "trxref", QUrl::FullyDecoded));
-    if (reference.isEmpty() || reference.text().size() > longestReference) {
-        return problemResponse(400, "No reference", "The address needs ?reference=, as Paystack adds it.");
-    }
-    const auto settled = attempt([&] {
-        const auto verified = session.paystack().verify(reference);
-        const Payment payment = settle(session, reference, verified);
-        return mayBeTold(session, request, reference, verified) ? payment : Payment::Pending;
+    const auto attempts = sources.withDatabases([&](Session& session) {
+        return CheckoutStore(session.workspace()).attemptsAt(verified->charge.metadataOrderId);
     });
-    if (!settled) {
-        qWarning("callback: %s", qUtf8Printable(settled.error().message()));
-    }
-    const Payment payment = settled.value_or(Payment::Pending);
-    QUrl page = pageFor(session.profile().checkout, payment);
+    return {settle(sources, *verified), contains(attempts, reference, &CheckoutAttempt::reference)};
+}
+
+bool openedTheCheckout(const ServerRequest& request, const Credentials& credentials,
+                       const Reference& reference) {
+    const QByteArray proof = checkoutCookie(credentials, reference);
+    return std::ranges::any_of(
+        headerValues(request.headers, "Cookie").join(';').split(';'),
+        [&](const QByteArray& cookie) { return isSameSecret(cookie.trimmed(), proof); });
+}
+
+ServerResponse pageFor(const CheckoutSettings& pages, const Reference& reference, Payment payment) {
+    QUrl page = payment == Payment::Paid      ? pages.successUrl
+                : payment == Payment::Pending ? pages.pendingUrl
+                                              : pages.failureUrl;
     if (page.isEmpty()) {
         return {200,
                 {{"Content-Type", "text/plain; charset=utf-8"}, {"Cache-Control", "no-store"}},
@@ -90,6 +85,34 @@ ServerResponse handleCallback(Session& session, const ServerRequest& request) {
         (page.hasQuery() ? page.query(QUrl::FullyEncoded) + '&' : QString()) +
         fill("reference=%1&status=%2", QString(QUrl::toPercentEncoding(reference.text())), codeOf(payment)));
     return {303, {{"Location", page.toEncoded()}, {"Cache-Control", "no-store"}}, {}};
+}
+
+Responder run(const Setup& setup, const JobSources& sources, const Reference& reference) {
+    const auto ended = attempt([&] { return endingOf(sources, reference); });
+    if (!ended) {
+        qWarning("callback: %s", qUtf8Printable(ended.error().message()));
+    }
+    return [&setup, reference, ending = ended.value_or(Ending())](const ServerRequest& request) {
+        // Our references can be counted, so only the browser that opened a checkout learns how it ended.
+        const bool mayBeTold =
+            !ending.couldBeOurLink || openedTheCheckout(request, setup.credentials, reference);
+        return pageFor(setup.profile.checkout, reference, mayBeTold ? ending.payment : Payment::Pending);
+    };
+}
+
+} // namespace
+
+tl::expected<CustomerJob, ServerResponse> callbackJob(const Setup& setup, const ServerRequest& request) {
+    const QUrlQuery query(QString::fromUtf8(request.query));
+    const Reference reference(
+        query.queryItemValue(query.hasQueryItem("reference") ? "reference" : "trxref", QUrl::FullyDecoded));
+    if (reference.isEmpty() || reference.text().size() > longestReference) {
+        return tl::unexpected(
+            problemResponse(400, "No reference", "The address needs ?reference=, as Paystack adds it."));
+    }
+    return CustomerJob{reference.text(), [&setup, reference](const JobSources& sources) {
+                           return run(setup, sources, reference);
+                       }};
 }
 
 } // namespace chargeonce

@@ -1,15 +1,10 @@
-#include "models/cases/case_loader.h"
-#include "models/checkout/checkout_store.h"
-#include "models/core/collections.h"
-#include "models/delivery/signing.h"
-#include "models/paystack/reply_parser.h"
-#include "models/session/session.h"
-#include "models/webhooks/payment_endpoints.h"
-#include "models/webhooks/unavailable.h"
+#include "models/checkout/checkout.h"
 
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <QUrlQuery>
+#include "models/cases/case_loader.h"
+#include "models/core/collections.h"
+#include "models/domain/cover.h"
+#include "models/webhooks/gateway_fulfillment.h"
+#include "models/webhooks/routing.h"
 
 namespace chargeonce {
 namespace {
@@ -18,8 +13,10 @@ namespace {
 constexpr Duration longestOpening = initializeDeadline + 5s;
 constexpr Duration longestWait = 10s;
 constexpr Duration waitStep = 50ms;
+/// Guards against a Paystack that calls every reference a duplicate.
+constexpr int mostRounds = 3;
 
-using Answer = tl::expected<CheckoutAttempt, ServerResponse>;
+using Attempts = std::vector<CheckoutAttempt>;
 
 auto refusal(int status, const QString& title, const QString& detail) {
     return tl::unexpected(problemResponse(status, title, detail));
@@ -29,133 +26,219 @@ auto alreadyPaid() {
     return refusal(409, "Already paid", "This order has been paid. There is nothing more to pay.");
 }
 
-auto tryAgain(int status, const QString& title, const QString& detail) {
-    auto response = refusal(status, title, detail);
+auto tryAgain(const QString& title, const QString& detail) {
+    auto response = refusal(409, title, detail);
     response.value().headers.emplace_back("Retry-After", "2");
     return response;
 }
 
-/// One request's way to the order's checkout link.
+std::optional<CheckoutAnswer> refusalOf(const Order& order, const Cover& cover) {
+    if (order.state == OrderState::Fulfilled && cover.state != CoverState::Short) {
+        return alreadyPaid();
+    }
+    if (order.state != OrderState::Open) {
+        return refusal(409, "Order is not open", "This order can no longer be paid.");
+    }
+    if (!order.total || order.total->minor <= 0) {
+        return refusal(422, "Order has no amount", "The order has no amount that can be charged.");
+    }
+    return std::nullopt;
+}
+
+/// For an order that some money is held toward. A link for its total would take too much.
+CheckoutAnswer refusalOver(const Sale& sale, const Cover& cover) {
+    const bool isSure =
+        std::ranges::none_of(cover.kept, [&](const Charge* kept) { return sale.isWeak(*kept); });
+    if (isSure && cover.isCovered()) {
+        return alreadyPaid();
+    }
+    if (isSure && cover.state == CoverState::Short && cover.held.minor > 0) {
+        return refusal(
+            409, "Partly paid",
+            fill("%1 has been paid toward this order, and %2 is still due. Contact the shop to pay "
+                 "the rest.",
+                 cover.held, cover.shortfall));
+    }
+    return refusal(409, "Payment needs checking",
+                   "There is a payment that may be for this order. Contact the shop before you pay again.");
+}
+
+/// An attempt that got no link cannot be paid, unless its reference was someone else's already. So each is
+/// looked at only while it is the latest, and the first always, since a shop's own code may use its
+/// reference.
+std::vector<Reference> referencesToVerify(const Case& known, const Sale& sale, const Attempts& attempts) {
+    // Such as the order's own, or that of a tie by hand which was made from an export.
+    auto references = filtered(known.sought.references,
+                               [&](const Reference& each) { return known.charge(each) == nullptr; });
+    append(references, pluck(sale.orders, &Order::reference));
+    for (const CheckoutAttempt& each : attempts) {
+        if (!each.isLost || &each == &attempts.front() || &each == &attempts.back()) {
+            references.push_back(each.reference);
+        }
+    }
+    for (const Charge* charge : sale.charges) {
+        if (charge->tookMoney() || charge->isInFlight()) {
+            references.push_back(charge->reference);
+        }
+    }
+    return distinct(std::move(references));
+}
+
+/// One run's way to the order's checkout link.
 class Checkout {
 public:
-    Checkout(Session& session, OrderId id)
-        : m_session(session), m_store(session.workspace()), m_id(std::move(id)) {}
+    Checkout(const JobSources& sources, OrderId id) : m_sources(sources), m_id(std::move(id)) {}
 
-    Answer open() {
-        const Moment deadline = m_arrivedAt + longestWait;
-        // The count only guards against a Paystack that calls every reference a duplicate.
-        for (int calls = 0; calls < 5 && currentTime() < deadline;) {
-            const auto attempts = m_store.attemptsAt(m_id);
+    CheckoutAnswer open() {
+        const Moment deadline = currentTime() + longestWait;
+        for (int rounds = 0; rounds < mostRounds && currentTime() < deadline;) {
+            const Attempts attempts = withStore([&](CheckoutStore store) { return store.attemptsAt(m_id); });
             if (!attempts.empty() && attempts.back().isOpening()) {
                 awaitOther(attempts.back());
-            } else if (auto answer = step(attempts)) {
+            } else if (auto answer = round(attempts)) {
                 return *answer;
             } else {
-                ++calls;
+                ++rounds;
             }
         }
-        return tryAgain(409, "Checkout is being opened",
+        return tryAgain("Checkout is being opened",
                         "The payment page is being prepared. Try again in a moment.");
     }
 
 private:
+    template <class Work>
+    std::invoke_result_t<Work, CheckoutStore> withStore(const Work& work) {
+        return m_sources.withDatabases(
+            [&](Session& session) { return work(CheckoutStore(session.workspace())); });
+    }
+
     void awaitOther(const CheckoutAttempt& other) {
         m_awaited = other.reference;
         if (currentTime() - other.startedAt > longestOpening) {
-            m_store.markLost(other);
+            withStore([&](CheckoutStore store) { return store.markLost(other); });
         } else {
-            m_session.cancellation().sleep(waitStep);
+            m_sources.own.cancellation().sleep(waitStep);
         }
+    }
+
+    /// What Paystack has said in this run takes the place of our copy.
+    Case load() {
+        return m_sources.withDatabases([&](Session& session) {
+            return loadCase(
+                session, OrdersFrom::Shop,
+                {.subjects = {.orders = {m_id}}, .charges = pluck(m_verified, &VerifiedCharge::charge)},
+                Reach::Tied);
+        });
     }
 
     /// Empty if things changed meanwhile, and must be read again.
-    std::optional<Answer> step(const std::vector<CheckoutAttempt>& attempts) {
-        const auto orders = m_session.shop().ordersById({m_id});
-        if (orders.empty()) {
+    std::optional<CheckoutAnswer> round(const Attempts& attempts) {
+        const Case known = load();
+        const auto order = std::ranges::find(known.evidence.orders, m_id, &Order::id);
+        if (order == known.evidence.orders.end()) {
             return refusal(404, "No such order", "The shop has no such order.");
         }
-        const Order& order = orders.front();
-        if (auto refused = refusalOf(order)) {
-            return tl::unexpected(*refused);
+        const Sale knownSale = saleIn(known);
+        if (auto refused = refusalOf(*order, coverOf(knownSale))) {
+            return refused;
         }
-        // A payment is tied to its order through the customer, so a link made for another address cannot
-        // serve.
-        const auto fitting = filtered(attempts, [&](const CheckoutAttempt& each) {
-            return !each.isLost && each.amount == order.total && each.email == order.email;
+        const Attempts fitting = filtered(attempts, [&](const CheckoutAttempt& each) {
+            return !each.isLost && each.amount == order->total;
         });
-        const Reference served = fitting.empty() ? Reference() : fitting.back().reference;
-        const auto earlier = earlierCharges(order, attempts, served);
-        if (std::ranges::any_of(earlier, &Charge::holdsMoney)) {
-            return alreadyPaid();
+        const Reference latest = fitting.empty() ? Reference() : fitting.back().reference;
+        for (const Reference& reference : referencesToVerify(known, knownSale, attempts)) {
+            verify(reference, latest);
         }
-        if (std::ranges::any_of(earlier, [&](const Charge& charge) {
-                return charge.isInFlight() && charge.reference != served;
+
+        // Paystack may have been slow, so the order is read again as well.
+        const Case current = load();
+        if (!contains(current.evidence.orders, *order)) {
+            return std::nullopt;
+        }
+        const Sale sale = saleIn(current);
+        if (const Cover cover = coverOf(sale); !cover.kept.empty()) {
+            fulfill(cover);
+            return refusalOver(sale, cover);
+        }
+        if (std::ranges::any_of(sale.charges, [&](const Charge* charge) {
+                return charge->isInFlight() && charge->reference != latest;
             })) {
-            return tryAgain(409, "Payment under way",
+            return tryAgain("Payment under way",
                             "An earlier payment for this order is still under way. Wait for its result.");
         }
-        const bool isSpent = std::ranges::any_of(
-            earlier, [&](const Charge& charge) { return charge.tookMoney() && charge.reference == served; });
-        return !served.isEmpty() && !isSpent
-                   ? fitting.back()
-                   : initialize(order, attempts.empty() ? 1 : attempts.back().number + 1);
+        if (!fitting.empty() && canServe(fitting.back(), current.charge(latest))) {
+            return fitting.back();
+        }
+        return initialize(*order, attempts.empty() ? 1 : attempts.back().number + 1);
     }
 
-    std::optional<ServerResponse> refusalOf(const Order& order) const {
-        if (order.state == OrderState::Fulfilled) {
-            return alreadyPaid().value();
-        }
-        if (order.state != OrderState::Open) {
-            return problemResponse(409, "Order is not open", "This order can no longer be paid.");
-        }
-        if (!order.total || order.total->minor <= 0) {
-            return problemResponse(422, "Order has no amount",
-                                   "The order has no amount that can be charged.");
-        }
-        // A payment is tied to its order through the customer, so without one it would be an orphan.
-        if (!m_session.matcher().identifiesCustomer(order.email)) {
-            return problemResponse(
-                422, "Order has no e-mail address",
-                "The order needs the customer's own e-mail address before it can be paid.");
-        }
-        return std::nullopt;
+    Sale saleIn(const Case& loaded) const {
+        const Sale* sale = loaded.ties.saleOf(m_id);
+        return sale != nullptr
+                   ? *sale
+                   : Sale{.orders = {&*std::ranges::find(loaded.evidence.orders, m_id, &Order::id)}};
     }
 
-    /// Every charge that may have paid for the order, as Paystack has it now.
-    std::vector<Charge> earlierCharges(const Order& order, const std::vector<CheckoutAttempt>& attempts,
-                                       const Reference& served) {
-        auto references = pluck(attempts, &CheckoutAttempt::reference);
-        references.push_back(order.reference);
-        const Case loaded = loadCase(m_session, OrdersFrom::Shop, {.orders = {order}}, Reach::Tied);
-        if (const Sale* sale = loaded.ties.saleOf(order.id)) {
-            append(references, pluck(sale->holding(), &Charge::reference));
+    void verify(const Reference& reference, const Reference& latestLink) {
+        const bool isTooNew = reference == latestLink && reference == m_awaited;
+        if (reference.isEmpty() || isTooNew || contains(m_asked, reference)) {
+            return;
         }
-        std::vector<Charge> charges;
-        for (const Reference& reference : distinct(std::move(references))) {
-            const bool isServed = reference == served;
-            if (isServed && reference == m_awaited) {
-                continue;
-            }
-            const auto verified = attempt([&] { return m_session.paystack().verify(reference); });
+        auto verified = attempt([&] { return m_sources.own.paystack().verify(reference); });
+        if (!verified) {
             // One link takes one payment, so it is safe to hand out even while Paystack cannot be asked.
-            if (!verified && !isServed) {
-                throw Failure(verified.error());
+            if (reference == latestLink) {
+                return;
             }
-            if (!verified || !*verified) {
-                continue;
-            }
-            // Another shop on the same account may have used the reference for a customer of its own.
-            const Charge& charge = (*verified)->charge;
-            if (reference == order.reference || charge.email == order.email ||
-                contains(attempts, charge.email, &CheckoutAttempt::email)) {
-                charges.push_back(charge);
-            }
+            throw Failure(verified.error());
         }
-        return charges;
+        m_asked.push_back(reference);
+        if (*verified && (*verified)->charge.tookMoney()) {
+            m_sources.own.paystack().addReturns((*verified)->charge);
+        }
+        if (*verified) {
+            m_verified.push_back(std::move(**verified));
+        }
     }
 
-    std::optional<Answer> initialize(const Order& order, std::int64_t number) {
-        PaystackClient& paystack = m_session.paystack();
+    /// A link gives way to a new one only when Paystack has just said that nobody is paying at it.
+    bool canServe(const CheckoutAttempt& link, const Charge* charge) {
+        if (charge != nullptr && charge->tookMoney()) {
+            return false;
+        }
+        if (!contains(m_asked, link.reference) || (charge != nullptr && charge->isInFlight())) {
+            return true;
+        }
+        const bool hasFailed = charge != nullptr && charge->status == u"failed";
+        return !hasFailed &&
+               currentTime() - link.startedAt < m_sources.linkLifetime.get(m_sources.own.paystack());
+    }
+
+    /// Its webhook may have been lost. The customer is told the same whether or not this works.
+    void fulfill(const Cover& cover) {
+        if (!cover.isCovered() || !gatewayFulfills(m_sources.own.profile())) {
+            return;
+        }
+        std::vector<ReportedCharge> needed;
+        for (const auto& [charge, json] : m_verified) {
+            if (contains(cover.kept, charge.id, &Charge::id)) {
+                needed.push_back({charge, json});
+            }
+        }
+        for (const auto& result : m_sources.withDatabases(
+                 [&](Session& session) { return fulfillUnattended(session, needed, IfLocked::Wait); })) {
+            if (!result) {
+                qWarning("checkout: %s", qUtf8Printable(result.error().message()));
+            }
+        }
+    }
+
+    std::optional<CheckoutAnswer> initialize(const Order& order, std::int64_t number) {
+        if (order.email.isEmpty()) {
+            return refusal(422, "Order has no e-mail address",
+                           "The order needs an e-mail address before it can be paid.");
+        }
+        PaystackClient& paystack = m_sources.own.paystack();
         CheckoutAttempt ours{
             .orderId = m_id,
             .number = number,
@@ -163,85 +246,39 @@ private:
             .amount = *order.total,
             .email = order.email,
             .startedAt = currentTime()};
-        if (!m_store.claim(ours)) {
+        if (!withStore([&](CheckoutStore store) { return store.claim(ours); })) {
             m_awaited = ours.reference;
             return std::nullopt;
         }
-        const Uninterrupted uninterrupted(m_session.cancellation());
         const auto link = attempt([&] {
-            return paystack.initialize(
-                {ours.reference, ours.amount, order.email, m_id, m_session.profile().checkout.callbackUrl});
+            return paystack.initialize({ours.reference, ours.amount, order.email, m_id,
+                                        m_sources.own.profile().checkout.callbackUrl});
         });
         if (link && *link) {
             ours.link = **link;
-            return m_store.complete(ours) ? std::optional<Answer>(ours) : std::nullopt;
+            const bool isStored = withStore([&](CheckoutStore store) { return store.complete(ours); });
+            return isStored ? std::optional<CheckoutAnswer>(ours) : std::nullopt;
         }
-        if (link || link.error().kind() == FailureKind::OutcomeUnknown) {
-            m_store.markLost(ours);
-        } else {
-            m_store.withdraw(ours);
-        }
+        const bool mayBeTaken = link || link.error().kind() == FailureKind::OutcomeUnknown;
+        withStore(
+            [&](CheckoutStore store) { return mayBeTaken ? store.markLost(ours) : store.withdraw(ours); });
         if (!link) {
             throw Failure(link.error());
         }
         return std::nullopt;
     }
 
-    Session& m_session;
-    CheckoutStore m_store;
+    const JobSources& m_sources;
     OrderId m_id;
-    Moment m_arrivedAt = currentTime();
-    Reference m_awaited; ///< Opened while this request waited, so too new to have been paid.
+    Reference m_awaited;            ///< Opened while this run waited, so too new to have been paid.
+    std::vector<Reference> m_asked; ///< Those that Paystack has answered about, whether or not it knew them.
+    std::vector<VerifiedCharge> m_verified;
 };
-
-ServerResponse linkResponse(const CheckoutAttempt& opened, bool isForm) {
-    if (isForm) {
-        return {303, {{"Location", QUrl(opened.link.url).toEncoded()}, {"Cache-Control", "no-store"}}, {}};
-    }
-    const QJsonObject body{{"authorization_url", opened.link.url},
-                           {"access_code", opened.link.accessCode},
-                           {"reference", opened.reference.text()}};
-    return {200,
-            {{"Content-Type", "application/json"}, {"Cache-Control", "no-store"}},
-            QJsonDocument(body).toJson(QJsonDocument::Compact)};
-}
 
 } // namespace
 
-ServerResponse handleCheckout(Session& session, const ServerRequest& request) {
-    const Credentials& credentials = session.setup().credentials;
-    if (!session.profile().orders.amountUnit || credentials.paystackKey.isEmpty()) {
-        return problemResponse(
-            503, "Checkout is not set up",
-            credentials.paystackKey.isEmpty()
-                ? "The gateway has no Paystack key."
-                : "Write orders.amount_unit in the profile, as \"minor\" or \"major\": a wrong "
-                  "guess would charge a hundred times too much or too little.");
-    }
-    const bool isForm = request.body.startsWith("token=") || request.body.contains("&token=");
-    const QByteArray token =
-        isForm ? QUrlQuery(QString(request.body).replace('+', ' '))
-                     .queryItemValue("token", QUrl::FullyDecoded)
-                     .toUtf8()
-               : attempt([&] { return memberOf(request.body, "token"); }).value_or(QByteArray());
-    const auto order = attempt([&] { return readCheckoutToken(credentials, token); });
-    if (!order) {
-        return problemResponse(401, "Bad checkout token", order.error().message());
-    }
-    const auto answer = attempt([&] { return Checkout(session, *order).open(); });
-    if (!answer) {
-        return unavailable("The payment page could not be opened", answer.error());
-    }
-    if (!*answer) {
-        return answer->error();
-    }
-    // Only the callback gets it: on other paths, a new cookie would make a retry look like another caller's.
-    const QByteArray path = session.profile().checkout.callbackUrl.path(QUrl::FullyEncoded).toUtf8();
-    ServerResponse response = linkResponse(**answer, isForm);
-    response.headers.emplace_back("Set-Cookie", checkoutCookie(credentials, (*answer)->reference) +
-                                                    "; Max-Age=604800; HttpOnly; SameSite=Lax; Path=" +
-                                                    (path.isEmpty() ? QByteArray(callbackPath) : path));
-    return response;
+CheckoutAnswer openCheckout(const JobSources& sources, const OrderId& order) {
+    return Checkout(sources, order).open();
 }
 
 } // namespace chargeonce

@@ -1,6 +1,8 @@
 #include "models/delivery/courier.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
+#include "models/delivery/held_delivery.h"
 #include "models/delivery/outbox.h"
 #include "models/delivery/signing.h"
 #include "models/session/session.h"
@@ -17,18 +19,22 @@ AttemptResult send(Session& session, HttpClient& client, const Delivery& deliver
     return postOnce(client, request);
 }
 
-Finding givenUp(const Delivery& delivery, const FinishedAttempt& last) {
+Advice adviceOnGivenUp(const Delivery& delivery, const FinishedAttempt& last) {
+    return {
+        fill("Order %1 is paid, and the shop has not taken its delivery.", delivery.orderId),
+        fill("The gateway gave up after %1. %2", counted(last.lease.number, "attempt"), last.result.detail),
+        "Fix the endpoint at delivery.url, then retry the delivery.", NextAction::RetryDelivery,
+        delivery.reference};
+}
+
+Finding undelivered(const Delivery& delivery, const Advice& advice) {
     return {.kind = FindingKind::DeliveryFailed,
             .anchor = delivery.orderId.text(),
             .severity = Severity::High,
             .orderIds = {delivery.orderId},
             .references = {delivery.reference},
             .span = {delivery.queuedAt, currentTime()},
-            .advice = {fill("Order %1 is paid, and the shop has not taken its delivery.", delivery.orderId),
-                       fill("The gateway gave up after %1. %2", counted(last.lease.number, "attempt"),
-                            last.result.detail),
-                       "Fix the endpoint at delivery.url, then retry the delivery.",
-                       NextAction::RetryDelivery, delivery.reference}};
+            .advice = advice};
 }
 
 } // namespace
@@ -58,7 +64,11 @@ std::vector<AttemptPlan> planDeliveries(Session& session, const std::vector<Leas
     const auto deliveries = Outbox(session.workspace()).get(pluck(leases, [](const Lease& lease) {
         return DeliveryId{lease.id};
     }));
-    const auto cancelled = filtered(session.shop().ordersById(pluck(deliveries, &Delivery::orderId)),
+    const Case loaded = loadCase(
+        session, OrdersFrom::Shop,
+        {.subjects = {pluck(deliveries, &Delivery::orderId), pluck(deliveries, &Delivery::reference)}},
+        Reach::Tied);
+    const auto cancelled = filtered(loaded.evidence.orders,
                                     [](const Order& order) { return order.state == OrderState::Cancelled; });
     return pluck(deliveries, [&](const Delivery& delivery) -> AttemptPlan {
         if (delivery.progress.state == WorkState::Done) {
@@ -71,13 +81,18 @@ std::vector<AttemptPlan> planDeliveries(Session& session, const std::vector<Leas
                 WorkState::Refused, "not_open",
                 fill("The order has since been marked \"%1\", so it was not sent.", order->status)};
         }
+        const Sale* sale = loaded.ties.saleOf(delivery.orderId);
+        if (auto held = sale != nullptr ? planIfHeld(delivery, *sale) : std::nullopt) {
+            return std::move(*held);
+        }
         return [delivery](Session& own, HttpClient& client) { return send(own, client, delivery); };
     });
 }
 
 void settleDeliveryAlerts(Session& session, const std::vector<FinishedAttempt>& finished) {
-    const auto attempts = filtered(
-        finished, [](const FinishedAttempt& each) { return each.result.state != WorkState::Waiting; });
+    const auto attempts = filtered(finished, [](const FinishedAttempt& each) {
+        return each.result.state != WorkState::Waiting || each.result.outcome == heldOutcome;
+    });
     if (attempts.empty()) {
         return;
     }
@@ -85,14 +100,22 @@ void settleDeliveryAlerts(Session& session, const std::vector<FinishedAttempt>& 
         return DeliveryId{each.lease.id};
     }));
     std::vector<OrderId> settled;
+    Value::Integers held;
     for (std::size_t index = 0; index < attempts.size(); ++index) {
-        // A refused delivery is one that is no longer owed.
-        if (attempts[index].result.state == WorkState::Failed) {
-            session.alerts().raise({givenUp(deliveries[index], attempts[index])});
+        const Delivery& delivery = deliveries[index];
+        const FinishedAttempt& last = attempts[index];
+        if (last.result.state == WorkState::Failed) {
+            session.alerts().raise({undelivered(delivery, adviceOnGivenUp(delivery, last))});
+        } else if (last.result.outcome == heldOutcome) {
+            session.alerts().raise({undelivered(delivery, adviceOnHeld(delivery, last.result))});
+            held.push_back(last.lease.id);
         } else {
-            settled.push_back(deliveries[index].orderId);
+            settled.push_back(delivery.orderId); // A refused delivery is one that is no longer owed.
         }
     }
+    WorkQueue queue = Outbox(session.workspace()).queue();
+    queue.forgetAttempts(held, heldOutcome);
+    queue.restartClock(held);
     const auto alerts = filtered(session.alerts().naming(settled, {}), [](const Alert& alert) {
         return alert.finding.kind == FindingKind::DeliveryUnconfirmed ||
                alert.finding.kind == FindingKind::DeliveryFailed;

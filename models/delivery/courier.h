@@ -15,7 +15,7 @@ AttemptResult postOnce(HttpClient& client, HttpRequest request);
 
 /// Plans one attempt at each leased delivery.
 std::vector<AttemptPlan> planDeliveries(Session& session, const std::vector<Lease>& leases);
-/// Raises or closes the orders' alerts, once their deliveries are done or given up on.
+/// Raises or closes the orders' alerts, once their deliveries are done, held or given up on.
 void settleDeliveryAlerts(Session& session, const std::vector<FinishedAttempt>& finished);
 
 } // namespace chargeonce

@@ -141,6 +141,12 @@ bool WorkQueue::requeue(std::int64_t id, const std::vector<WorkState>& states) {
                {now, now, id, toTexts(pluck(states, codeOf<WorkState>))}) > 0;
 }
 
+void WorkQueue::restartClock(const Value::Integers& ids) {
+    if (!ids.empty()) {
+        m_workspace.connection().execute(sql("UPDATE @queue SET trying_since = due_at WHERE id IN ?"), {ids});
+    }
+}
+
 void WorkQueue::forgetAttempts(const Value::Integers& ids, const QString& outcome) {
     if (!ids.empty()) {
         m_workspace.connection().execute(

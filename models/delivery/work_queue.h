@@ -58,6 +58,9 @@ public:
     /// Makes a row that is in one of the states due now. True if it was.
     bool requeue(std::int64_t id, const std::vector<WorkState>& states);
 
+    /// The time that the rows have waited so far does not count toward giving up on them.
+    void restartClock(const Value::Integers& ids);
+
     std::vector<WorkAttempt> attempts(std::int64_t id);
     /// Deletes the record of these rows' attempts that had the outcome, but for each row's latest.
     void forgetAttempts(const Value::Integers& ids, const QString& outcome);

@@ -1,6 +1,8 @@
 #include "models/webhooks/event_alerts.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
+#include "models/domain/cover.h"
 #include "models/session/session.h"
 #include "models/webhooks/event_outcomes.h"
 #include "models/webhooks/inbox.h"
@@ -50,6 +52,17 @@ bool needsAlert(const FinishedAttempt& attempt) {
 bool mayEndAlert(const FinishedAttempt& attempt) {
     return attempt.lease.number > 1 &&
            (attempt.result.state == WorkState::Done || attempt.result.outcome == event_outcome::forwarded);
+}
+
+/// As the first half of a payment is, once the second has come.
+bool hasPaidForItsOrders(const Reference& payment, const Ties& ties) {
+    const Sale* sale = ties.saleOf(payment);
+    if (sale == nullptr || sale->ordersIn(OrderState::Fulfilled).size() != sale->orders.size()) {
+        return false;
+    }
+    const Cover cover = coverOf(*sale);
+    return cover.state == CoverState::Paid && cover.surplus.empty() &&
+           contains(cover.kept, payment, &Charge::reference);
 }
 
 void closeAlertsOn(Session& session, const std::vector<Reference>& subjects) {
@@ -126,7 +139,14 @@ void closeSupersededRefusals(Session& session) {
             return contains(alert.finding.references, event.reference);
         });
     });
+    const Case loaded =
+        loadCase(session, OrdersFrom::Shop,
+                 {.subjects = {.references = pluck(refused, &InboxEvent::reference)}}, Reach::Tied);
+    const auto used = filtered(
+        refused, [&](const InboxEvent& event) { return hasPaidForItsOrders(event.reference, loaded.ties); });
+    Inbox(session.workspace()).markFulfilled(pluck(used, &InboxEvent::id));
     closeAlertsOn(session, pluck(superseded, subjectOf));
+    closeAlertsOn(session, pluck(used, subjectOf));
 }
 
 } // namespace chargeonce

@@ -15,7 +15,8 @@ void alertOnKeptEvents(Session& session, const QString& name);
 /// Keeps one alert open while payments that release 0.2.0 refused for want of an order are left.
 void alertOnUnforwardedPayments(Session& session);
 
-/// Closes the alerts of refused payments that a finding of a scan now tells of.
+/// Closes the alerts of refused payments that a finding now tells of, or whose orders have since been
+/// fulfilled with them.
 void closeSupersededRefusals(Session& session);
 
 } // namespace chargeonce

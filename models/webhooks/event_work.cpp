@@ -1,7 +1,8 @@
 #include "models/webhooks/event_work.h"
 
+#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
-#include "models/domain/rule_parts.h"
+#include "models/domain/cover.h"
 #include "models/paystack/reply_parser.h"
 #include "models/session/session.h"
 #include "models/webhooks/event_alerts.h"
@@ -30,7 +31,7 @@ AttemptResult purged() {
 }
 
 AttemptResult resultOf(const Eligibility& result) {
-    if (result.outcome == RepairOutcome::OrderNotFound || codeOf(result.outcome) == u"weak_tie") {
+    if (result.outcome == RepairOutcome::OrderNotFound || result.outcome == RepairOutcome::WeakTie) {
         return {WorkState::Waiting, event_outcome::noOrder, result.explanation, shortestLookPause};
     }
     const WorkState state = isDone(result.outcome)                  ? WorkState::Done
@@ -62,15 +63,53 @@ AttemptResult forwardedEarlier() {
     return {WorkState::Done, event_outcome::forwarded, "It is tied to no order, and the shop has taken it."};
 }
 
-AttemptPlan planAfter(const Result<Eligibility>& result, const ReportedCharge& reported) {
-    if (!result) {
-        return attemptFailed(result.error());
+bool isPaidWithout(const Charge& charge, const Ties& ties) {
+    const Sale* sale = ties.saleOf(charge.reference);
+    if (sale == nullptr || !contains(sale->holding(), charge.id, &Charge::id)) {
+        return false;
     }
-    if (result->outcome != RepairOutcome::Busy) {
-        return resultOf(*result);
+    Sale others = *sale;
+    std::erase_if(others.charges, [&](const Charge* each) { return each->id == charge.id; });
+    return coverOf(others).isCovered();
+}
+
+/// An order that is fulfilled already was either paid by this charge, as after a callback, or paid twice.
+std::vector<AttemptResult> resultsOf(Session& session, std::span<const ReportedCharge> charges,
+                                     const std::vector<Result<Eligibility>>& outcomes) {
+    const auto cameLate = [&](std::size_t index) {
+        return outcomes[index] && outcomes[index]->outcome == RepairOutcome::AlreadyFulfilled;
+    };
+    CaseSeeds late;
+    for (std::size_t index = 0; index < charges.size(); ++index) {
+        if (cameLate(index)) {
+            late.reported.push_back(charges[index].charge);
+        }
     }
+    std::optional<Result<Case>> loaded;
+    if (!late.reported.empty()) {
+        loaded = attempt([&] { return loadCase(session, OrdersFrom::Shop, late, Reach::Tied); });
+    }
+    std::vector<AttemptResult> results;
+    for (std::size_t index = 0; index < charges.size(); ++index) {
+        AttemptResult& result = results.emplace_back(
+            outcomes[index] ? resultOf(*outcomes[index]) : attemptFailed(outcomes[index].error()));
+        if (!loaded || !cameLate(index)) {
+            continue;
+        }
+        if (!*loaded) {
+            result = attemptFailed(loaded->error());
+        } else if (isPaidWithout(charges[index].charge, (*loaded)->ties)) {
+            result.state = WorkState::Refused;
+            result.detail = "Another payment has paid for its order, so the customer may have paid twice.";
+        }
+    }
+    return results;
+}
+
+SlowStep waitForLock(const ReportedCharge& reported) {
     return [reported](Session& session, HttpClient& /*client*/) {
-        return resultOf(fulfillUnattended(session, reported.charge, reported.json));
+        const std::span one(&reported, 1);
+        return resultsOf(session, one, fulfillUnattended(session, one, IfLocked::Wait)).front();
     };
 }
 
@@ -99,9 +138,10 @@ std::vector<AttemptPlan> tryToFulfill(Session& session, const std::vector<Lease>
                 "The event lacks the charge's id, reference, status, amount or date. Verify the payment."};
         }
     }
-    const auto results = fulfillUnattended(session, charges, IfLocked::Skip);
+    const auto results = resultsOf(session, charges, fulfillUnattended(session, charges, IfLocked::Skip));
     for (std::size_t index = 0; index < results.size(); ++index) {
-        plans[places[index]] = planAfter(results[index], charges[index]);
+        const bool isLocked = results[index].outcome == codeOf(RepairOutcome::Busy);
+        plans[places[index]] = isLocked ? AttemptPlan(waitForLock(charges[index])) : results[index];
     }
     return plans;
 }

@@ -48,6 +48,15 @@ void Inbox::setHandling(const std::vector<EventId>& ids, Handling handling) {
     }
 }
 
+void Inbox::markFulfilled(const std::vector<EventId>& ids) {
+    if (!ids.empty()) {
+        m_workspace.connection().execute(
+            m_workspace.sql("UPDATE @webhook_events SET state = 'done', outcome = 'already_fulfilled' WHERE "
+                            "id IN ? AND state = 'refused'"),
+            {pluck(ids, numberOf)});
+    }
+}
+
 void Inbox::markForwarded(const std::vector<EventId>& ids) {
     if (!ids.empty()) {
         m_workspace.connection().execute(

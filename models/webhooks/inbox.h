@@ -44,6 +44,8 @@ public:
     /// Hands the charge.success events that are not finished to the handling that the profile now asks for.
     void reroutePayments(Handling handling);
     void setHandling(const std::vector<EventId>& ids, Handling handling);
+    /// For refused payments that have since paid for their orders.
+    void markFulfilled(const std::vector<EventId>& ids);
     void markForwarded(const std::vector<EventId>& ids);
     /// Paystack's resend looks like any repeat. This has the next repeat of each payment taken as a replay.
     void expectReplays(const std::vector<TransactionId>& payments);

@@ -14,14 +14,8 @@ constexpr auto callbackPath = "/callback";
 /// forwarding that cannot be done safely.
 void requirePaymentSettings(Session& session);
 
-// The three handlers block, and turn every `Failure` into a response. They do not look at the method, and
-// need no Idempotency-Key. Call `PaymentWorker::wake` after a webhook or a callback.
-
-/// POST /webhooks/paystack
+/// POST /webhooks/paystack. It blocks, and turns every `Failure` into a response. Call `PaymentWorker::wake`
+/// after it.
 ServerResponse handleWebhook(Session& session, const ServerRequest& request);
-/// POST /checkout
-ServerResponse handleCheckout(Session& session, const ServerRequest& request);
-/// GET /callback
-ServerResponse handleCallback(Session& session, const ServerRequest& request);
 
 } // namespace chargeonce

@@ -1,10 +1,15 @@
 #include "app/sandbox/paystack_json.h"
 #include "models/checkout/checkout_store.h"
+#include "models/checkout/customer_job.h"
 #include "models/delivery/signing.h"
 #include "models/paystack/reply_parser.h"
-#include "models/webhooks/payment_endpoints.h"
+#include "models/workspace/hand_ties.h"
 #include "tests/cli/served_shop.h"
 #include "tests/support/suite.h"
+
+#include <QScopeGuard>
+
+#include <future>
 
 using namespace chargeonce;
 using namespace chargeonce::test;
@@ -59,6 +64,7 @@ private slots:
 
         const Charge paid = setStatus(shop, "order_1", "success");
         VERIFY_CONTAINS(gateways[0]->checkout(1).body, "Already paid");
+        QCOMPARE(shop.statusOf(1), "fulfilled");
         QCOMPARE(gateways[1]->webhook(paystack_json::chargeSuccessEvent(paid)), 200);
         QTRY_COMPARE_WITH_TIMEOUT(shop.endpoint.count(), 1, 30'000);
         QCOMPARE(gateways[0]->checkout(1).status, 409);
@@ -84,7 +90,7 @@ private slots:
         QCOMPARE(referenceIn(gateway->checkout(1)), "order_1_2");
         QCOMPARE(shop.paystack.find(Reference("order_1_2"))->amount.minor, 600'000);
         setStatus(shop, "order_1", "success");
-        VERIFY_CONTAINS(gateway->checkout(1).body, "Already paid");
+        VERIFY_CONTAINS(gateway->checkout(1).body, "1,000.00 is still due");
     }
 
     void servesOnlyALinkThatCanPayThisOrder() {
@@ -100,9 +106,116 @@ private slots:
         QCOMPARE(linkAfter("amount = 500000"), "order_1_2");
         QCOMPARE(linkAfter("amount = 600000"), "order_1_3");
         QCOMPARE(linkAfter("amount = 500000"), "order_1_2");
-        QCOMPARE(linkAfter("customer_email = 'corrected@example.com'"), "order_1_4");
-        setStatus(shop, "order_1_4", "reversed");
-        QCOMPARE(referenceIn(gateway->checkout(1)), "order_1_5");
+        QCOMPARE(linkAfter("customer_email = 'corrected@example.com'"), "order_1_2");
+        setStatus(shop, "order_1_2", "reversed");
+        QCOMPARE(referenceIn(gateway->checkout(1)), "order_1_4");
+    }
+
+    void aLinkThatMayHaveExpiredIsReplacedUnlessSomeoneIsPayingAtIt() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.addOrder(1, "pending");
+        shop.execute("UPDATE orders SET paystack_reference = NULL");
+        shop.paystack.setLinkLifetime(10min);
+        const auto gateway = shop.serve();
+        const auto linkAfter = [&](Duration wait) {
+            Connection& connection = shop.database.connection();
+            connection.execute(Workspace(connection).sql("UPDATE @checkouts SET started_at = started_at - ?"),
+                               {wait.count()});
+            return referenceIn(gateway->checkout(1));
+        };
+        QCOMPARE(linkAfter(0min), "order_1");
+        QCOMPARE(linkAfter(5min), "order_1");
+        setStatus(shop, "order_1", "ongoing");
+        QCOMPARE(linkAfter(6min), "order_1");
+        setStatus(shop, "order_1", "abandoned");
+        shop.paystack.setOutage(true);
+        QCOMPARE(linkAfter(0min), "order_1");
+        shop.paystack.setOutage(false);
+        QCOMPARE(linkAfter(0min), "order_1_2");
+        setStatus(shop, "order_1_2", "failed");
+        QCOMPARE(linkAfter(0min), "order_1_3");
+        // The first link had not expired after all.
+        setStatus(shop, "order_1", "success");
+        VERIFY_CONTAINS(linkAfter(0min), "Already paid");
+    }
+
+    void aTieByHandPaysForTheOrder() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.addOrder(1, "pending");
+        const Charge transfer = shop.paystack.put(makeCharge("transfer", {.email = "aunt@example.com"}));
+        QVERIFY(HandTieStore(Workspace(shop.database.connection()))
+                    .add({transfer.id, transfer.reference, OrderId("1")}));
+        VERIFY_CONTAINS(shop.serve()->checkout(1).body, "Already paid");
+        QCOMPARE(initializeCalls(shop), 0);
+        QCOMPARE(shop.statusOf(1), "fulfilled");
+    }
+
+    void clicksWhileInitializeFailsMakeFewCallsEach() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.addOrder(1, "pending");
+        const auto gateway = shop.serve();
+        shop.paystack.dropReplies(60);
+        for (int click = 0; click < 60; ++click) {
+            shop.paystack.clearRequests();
+            QCOMPARE(gateway->checkout(1).status, 503);
+            QVERIFY(shop.paystack.requests().size() <= 4);
+        }
+        QCOMPARE(referenceIn(gateway->checkout(1)), "order_1_61");
+    }
+
+    void slowCheckoutsHoldUpNoOther() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        constexpr int slowOrders = 6;
+        for (int id = 0; id <= slowOrders; ++id) {
+            shop.addOrder(id, "pending");
+        }
+        const auto gateway = shop.serve();
+        QCOMPARE(referenceIn(gateway->checkout(0)), "order_0");
+        std::promise<void> release;
+        const auto stalled = std::make_shared<std::atomic<int>>();
+        shop.paystack.intercept(
+            [stalled, released = release.get_future().share()](const PaystackRequest& request) {
+                if (request.path == initializePath) {
+                    ++*stalled;
+                    released.wait();
+                }
+                return std::nullopt;
+            });
+        std::vector<std::future<HttpResponse>> tabs;
+        {
+            const auto whenDone = qScopeGuard([&] { release.set_value(); });
+            for (int tab = 0; tab < slowOrders * 5; ++tab) {
+                tabs.push_back(std::async(std::launch::async,
+                                          [&, tab] { return gateway->checkout(1 + (tab % slowOrders)); }));
+            }
+            AWAIT(*stalled == slowOrders);
+            QCOMPARE(referenceIn(gateway->checkout(0)), "order_0");
+        }
+        for (auto& tab : tabs) {
+            QCOMPARE(tab.get().status, 200);
+        }
+        QCOMPARE(initializeCalls(shop), 1 + slowOrders);
+    }
+
+    void aCallbackCallsNoShortOrderPaidAndNoPaidOrderFailed() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.configure("[checkout]\n");
+        const auto gateway = shop.serve();
+        QCOMPARE(gateway->webhook(shop.sell(1)), 200);
+        Session(shop.setup()).charges().save({shop.paystack.find(Reference("ref1")).value()}, currentTime());
+        shop.paystack.put(with(CliShop::chargeFor(1), [](Charge& declined) {
+            declined.reference = Reference("declined");
+            declined.status = "failed";
+        }));
+        VERIFY_CONTAINS(gateway->send("/callback?reference=declined").body, "do not pay again");
+        VERIFY_CONTAINS(gateway->send("/callback?reference=ref1").body, "was received");
+        shop.execute("UPDATE orders SET amount = 700000");
+        VERIFY_CONTAINS(gateway->send("/callback?reference=ref1").body, "being confirmed");
     }
 
     void recoversFromLostAndRefusedCalls() {
@@ -160,8 +273,7 @@ private slots:
 
         Setup guessing = shop.setup();
         guessing.profile.orders.amountUnit.reset();
-        Session session(guessing);
-        VERIFY_CONTAINS(handleCheckout(session, {}).body, "amount_unit");
+        VERIFY_CONTAINS(checkoutJob(guessing, {}).error().body, "amount_unit");
         QCOMPARE(initializeCalls(shop), 0);
     }
 

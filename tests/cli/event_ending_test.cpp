@@ -85,6 +85,18 @@ private slots:
         AWAIT(progressOf(shop, 1) == u"fulfill done fulfilled");
     }
 
+    void aWeaklyTiedPaymentIsForwardedAndFulfillsNothing() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        const QByteArray event = shop.sell(1);
+        shop.execute("UPDATE orders SET paystack_reference = NULL, customer_email = NULL");
+        const auto gateway = shop.serve();
+        QCOMPARE(gateway->webhook(event), 200);
+        AWAIT(shop.endpoint.count(webhookPath) == 1);
+        VERIFY_CONTAINS(shop.cell("SELECT detail FROM @attempts WHERE number = 1"), "nothing shows");
+        QCOMPARE(shop.statusOf(1), "pending");
+    }
+
     void aSilentEndpointHoldsUpNoFulfillment() {
         QFETCH_GLOBAL(Dialect, dialect);
         ServedShop shop(dialect);

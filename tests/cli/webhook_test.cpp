@@ -96,6 +96,7 @@ private slots:
         AWAIT(shop.isIdle());
         QCOMPARE(shop.cell("SELECT min(outcome) || ' ' || max(outcome) FROM @webhook_events"),
                  "already_fulfilled fulfilled");
+        VERIFY_CONTAINS(shop.cell("SELECT cause FROM @alerts"), "paid twice");
         QCOMPARE(shop.endpoint.count(), 1);
         QVERIFY(shop.paystack.requests().empty());
     }
@@ -108,8 +109,11 @@ private slots:
         for (const char* reference : {"order_1", "order_1_2"}) {
             const Charge half = makeCharge(reference, {.minor = price / 2, .email = "customer1@example.com"});
             QCOMPARE(gateway->webhook(paystack_json::chargeSuccessEvent(half)), 200);
+            AWAIT(shop.isIdle());
         }
-        AWAIT(shop.statusOf(1) == u"fulfilled");
+        QCOMPARE(shop.statusOf(1), "fulfilled");
+        AWAIT(shop.cell("SELECT count(*) FROM @webhook_events WHERE state = 'done'") == u"2");
+        AWAIT(openAlerts(shop) == u"NULL");
     }
 
     void aWaitingEventFollowsTheNewProfile() {
@@ -161,6 +165,45 @@ private slots:
         unableToSign.credentials.paystackKey = {};
         Session session(unableToSign);
         VERIFY_CONTAINS(failureOf([&] { requirePaymentSettings(session); }).message(), "nothing to sign");
+    }
+
+    void moneyThatGoesBackHoldsADeliveryUntilItsRefundFails() {
+        QFETCH_GLOBAL(Dialect, dialect);
+        ServedShop shop(dialect);
+        shop.endpoint.status = 500;
+        const auto gateway = shop.serve();
+        for (int id = 1; id <= 4; ++id) {
+            QCOMPARE(gateway->webhook(shop.sell(id)), 200);
+        }
+        const auto ordersWhere = [&](const char* condition) {
+            Connection& connection = shop.database.connection();
+            return toTexts(
+                       connection.rows(
+                           Workspace(connection)
+                               .sql(fill("SELECT order_id FROM @deliveries WHERE %1 ORDER BY 1", condition)),
+                           {}, [](const Row& row) { return row.text(0); }))
+                .join(' ');
+        };
+        AWAIT(ordersWhere("outcome = 'HTTP 500'") == u"1 2 3 4");
+        QCOMPARE(gateway->webhook(refundEvent("pending", 1)), 200);
+        QCOMPARE(gateway->webhook(disputeEvent("resolve", 2, "merchant-accepted")), 200);
+        Charge listed = shop.paystack.find(Reference("ref3")).value();
+        listed.refunds = {{.amountMinor = price, .status = "pending", .createdAt = currentTime()}};
+        Session(shop.setup()).charges().save({shop.paystack.put(listed)}, currentTime());
+        QCOMPARE(gateway->webhook(refundEvent("processed", 4).replace("500000", "100")), 200);
+        AWAIT(ordersWhere("outcome = 'held'") == u"1 2 3");
+        shop.endpoint.status = 200;
+        AWAIT(ordersWhere("state = 'done'") == u"4");
+        QCOMPARE(shop.cell("SELECT count(*) FROM @alerts WHERE state = 'new' AND verdict LIKE '%is held%'"),
+                 "3");
+
+        shop.paystack.advanceRefunds("failed");
+        QCOMPARE(gateway->webhook(refundEvent("failed", 1)), 200);
+        QCOMPARE(gateway->webhook(refundEvent("failed", 3)), 200);
+        AWAIT(ordersWhere("state = 'done'") == u"1 3 4");
+        shop.execute("UPDATE orders SET status = 'cancelled' WHERE id = 2");
+        AWAIT(openAlerts(shop) == u"NULL");
+        QCOMPARE(ordersWhere("state = 'refused'"), "2");
     }
 
     void moneyThatWentBackFulfillsNothing() {

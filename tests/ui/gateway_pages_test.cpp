@@ -1,9 +1,11 @@
 #include "app/gateway/gateway.h"
 #include "app/http/http_server.h"
+#include "app/sandbox/paystack_json.h"
 #include "models/keys/key_guard.h"
 #include "models/keys/key_reports.h"
 #include "models/keys/workspace_key_store.h"
 #include "models/net/http_client.h"
+#include "models/replay/signed_post.h"
 #include "tests/ui/console_fixture.h"
 
 #include <QChartView>
@@ -170,6 +172,34 @@ private slots:
         m_person->click("goKeys");
         EVENTUALLY(rowsOf("keyList").contains("theirs-1") && says("Stored response"));
         QVERIFY(says(notice) && !m_person->visible("hitRateChart") && !m_person->visible("releaseKey"));
+    }
+
+    void showsAForwardedPaymentAndLeadsFromAnAlertToARefusedOne() {
+        const HttpServer shop([](const ServerRequest& /*request*/) { return ServerResponse{200}; });
+        Setup setup = behindGateway(m_shop->setup(), shop);
+        setup.profile.writable = true;
+        setup.profile.delivery.statusOnly = true;
+        const Gateway gateway(setup);
+        const Charge topUp = m_shop->paystack.put({.reference = Reference("topup_1"),
+                                                   .status = "success",
+                                                   .amount = test::price,
+                                                   .createdAt = currentTime(),
+                                                   .email = normalEmail("member@example.com"),
+                                                   .channel = "card"});
+        for (const QByteArray& event : {paystack_json::chargeSuccessEvent(topUp), paymentEventBody("{}")}) {
+            QCOMPARE(HttpClient()
+                         .send(signedPost(gateway.url("/webhooks/paystack"), event, setup.credentials))
+                         .status,
+                     200);
+        }
+        window().openShop(setup);
+        m_person->click("goWebhooks");
+        EVENTUALLY(rowsOf("eventList").contains("topup_1\tForwarded"));
+
+        openAlertOfKind(FindingKind::DeliveryFailed);
+        EVENTUALLY(says("the gateway fulfilled no order") && m_person->visible("nextStep"));
+        m_person->click("nextStep");
+        EVENTUALLY(rowsOf("eventList").contains("Refused") && !rowsOf("eventList").contains("topup_1"));
     }
 
     void theDemosAlertsLeadToTheirRemedies() {
