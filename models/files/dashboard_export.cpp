@@ -324,8 +324,8 @@ private:
             "Order ids in metadata, subscription plans and card signatures: an export does not hold them."};
         m_withoutFees.remark(limits, m_layout.has(Column::Fees) ? "Fees: the file has none for %1."
                                                                 : "Fees: the file has no such column (%1).");
-        if (!m_layout.has(Column::Requested)) {
-            limits.append("Fees that customers bore: the file has no Requested Amount, so they look like "
+        if (!m_layout.has(Column::Fees)) {
+            limits.append("Fees that customers bore: the file has no fees, so they look like "
                           "overpayments.");
         }
         if (!m_summary.hasEmails) {

@@ -60,9 +60,8 @@ void configure(CURL* transfer, const HttpRequest& request) {
         curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, request.body->constData());
         curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body->size()));
         // libcurl sends again by itself when a reused connection dies, or an HTTP/2 stream is refused.
-        curl_easy_setopt(transfer, CURLOPT_FRESH_CONNECT, request.reusesConnection ? 0L : 1L);
-        curl_easy_setopt(transfer, CURLOPT_FORBID_REUSE, request.reusesConnection ? 0L : 1L);
-        curl_easy_setopt(transfer, CURLOPT_MAXAGE_CONN, 1L);
+        curl_easy_setopt(transfer, CURLOPT_FRESH_CONNECT, 1L);
+        curl_easy_setopt(transfer, CURLOPT_FORBID_REUSE, 1L);
         curl_easy_setopt(transfer, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
     }
 }

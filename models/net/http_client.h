@@ -16,8 +16,6 @@ struct HttpRequest {
     QList<QByteArray> headers;      ///< "Name: value".
     std::optional<QByteArray> body; ///< Makes it a POST.
     Duration deadline = 30s;        ///< For the whole exchange.
-    /// Only for a POST with a stable idempotency key: if that connection dies, it is sent again.
-    bool reusesConnection = false;
     /// An answer that is too long to hold, or to arrive by the deadline, is cut short instead of failing.
     bool mayBeCutShort = false;
     bool bypassesProxy = false; ///< Whatever the environment says. A request to loopback always does.
@@ -34,8 +32,7 @@ struct HttpResponse {
     QByteArray header(const QByteArray& name) const;
 };
 
-/// A blocking client for one thread at a time. It never follows a redirect, and sends a POST at most once,
-/// unless it reuses a connection.
+/// A blocking client for one thread at a time. It never follows a redirect, and sends a POST at most once.
 class HttpClient {
 public:
     explicit HttpClient(const Cancellation& cancellation = Cancellation::never());

@@ -3,6 +3,7 @@
 #include "models/cases/case_loader.h"
 #include "models/core/collections.h"
 #include "models/domain/cover.h"
+#include "models/paystack/made_up_charge.h"
 #include "models/session/session.h"
 #include "models/webhooks/event_outcomes.h"
 #include "models/webhooks/inbox.h"
@@ -82,7 +83,10 @@ void settleEventAlerts(Session& session, const std::vector<FinishedAttempt>& att
     std::vector<Finding> findings;
     std::vector<Reference> handled;
     for (std::size_t index = 0; index < notable.size(); ++index) {
-        if (needsAlert(notable[index])) {
+        // `check webhook` sends an underpaid event on purpose.
+        const Charge charge{.id = TransactionId{events[index].markerId.toULongLong()},
+                            .isLive = session.profile().paystack.mode == Mode::Live};
+        if (needsAlert(notable[index]) && !isMadeUp(charge)) {
             findings.push_back(findingOn(events[index], notable[index]));
         } else {
             handled.push_back(subjectOf(events[index]));

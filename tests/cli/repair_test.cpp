@@ -70,7 +70,7 @@ private slots:
             alter(charge);
             shop.paystack.put(charge);
         };
-        addOpenOrder(1, [](Charge& charge) { charge.amount.minor -= 1; });
+        addOpenOrder(1, [](Charge& charge) { charge.amount.minor -= 2; });
         addOpenOrder(2, [](Charge& charge) {
             charge.status = "abandoned";
             charge.paidAt.reset();

@@ -214,9 +214,9 @@ private slots:
 
         drop(writeExport("broken.csv", {"first 5000.00", "second lots"}));
         EVENTUALLY(says("could not be reconciled") && says("row 3"));
-        drop(writeExport("altered.csv", {"first 5000.00", "second 5000.01"}));
+        drop(writeExport("altered.csv", {"first 5000.00", "second 5000.02"}));
         EVENTUALLY(verdictSays("1 exception"));
-        VERIFY_CONTAINS(line("total.gross"), "₦10,000.01");
+        VERIFY_CONTAINS(line("total.gross"), "₦10,000.02");
         QVERIFY(m_person->visible("reviewNotChecked") && m_person->shown("signOff")->isEnabled());
 
         m_person->click("removeFile");
