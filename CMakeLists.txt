@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ChargeOnce VERSION 0.2.0 LANGUAGES CXX)
+project(ChargeOnce VERSION 0.3.0 LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the test suites" ON)
 
