@@ -9,7 +9,7 @@ namespace {
 
 using Charges = std::vector<const Charge*>;
 
-/// Trying every combination of more charges than this would take too long.
+/// Trying every combination of more amounts than this would take too long.
 constexpr std::size_t mostCombined = 16;
 
 struct Part {
@@ -17,16 +17,15 @@ struct Part {
     std::int64_t minor = 0; ///< Nothing, for a charge in another currency.
 };
 
-/// The first combination of the parts that adds up to the amount.
-bool addExactParts(std::span<const Part> parts, Money amount, Charges& chosen) {
-    if (!chosen.empty() && isSameAmount(amount, {0, amount.currency})) {
+bool addExactParts(std::span<const std::int64_t> parts, std::size_t from, std::int64_t left,
+                   std::vector<std::size_t>& chosen) {
+    if (!chosen.empty() && std::abs(left) <= 1) {
         return true;
     }
-    for (std::size_t index = 0; index < parts.size(); ++index) {
-        if (parts[index].minor > 0 && parts[index].minor <= amount.minor + 1) {
-            chosen.push_back(parts[index].charge);
-            if (addExactParts(parts.subspan(index + 1), {amount.minor - parts[index].minor, amount.currency},
-                              chosen)) {
+    for (std::size_t index = from; index < parts.size(); ++index) {
+        if (parts[index] > 0 && parts[index] <= left + 1) {
+            chosen.push_back(index);
+            if (addExactParts(parts, index + 1, left - parts[index], chosen)) {
                 return true;
             }
             chosen.pop_back();
@@ -42,8 +41,9 @@ Charges chargesToKeep(const std::vector<Part>& parts, Money cost) {
     if (alone != parts.end()) {
         return {alone->charge};
     }
-    Charges kept;
-    if (addExactParts(std::span(parts).first(std::min(parts.size(), mostCombined)), cost, kept)) {
+    Charges kept = pluck(partsAddingUpTo(pluck(parts, &Part::minor), cost.minor),
+                         [&](std::size_t part) { return parts[part].charge; });
+    if (!kept.empty()) {
         return kept;
     }
     Money slack = Money{0, cost.currency} - cost;
@@ -71,6 +71,12 @@ CoverState stateOf(const Cover& cover) {
 }
 
 } // namespace
+
+std::vector<std::size_t> partsAddingUpTo(const std::vector<std::int64_t>& parts, std::int64_t total) {
+    std::vector<std::size_t> chosen;
+    addExactParts(std::span(parts).first(std::min(parts.size(), mostCombined)), 0, total, chosen);
+    return chosen;
+}
 
 Cover coverOf(const Sale& sale, const std::vector<const Order*>& orders, const Charge* preferred) {
     Charges holding = sale.holding();

@@ -35,6 +35,9 @@ Cover coverOf(const Sale& sale, const std::vector<const Order*>& orders, const C
 /// For the orders that are not cancelled. If there are none, nothing is needed and every charge is surplus.
 Cover coverOf(const Sale& sale);
 
+/// The places of the first combination of amounts that makes the total, give or take one. Empty if none does.
+std::vector<std::size_t> partsAddingUpTo(const std::vector<std::int64_t>& parts, std::int64_t total);
+
 /// What the charges that hold money paid in the currency, before any refund.
 Money paidBeforeRefunds(const Sale& sale, Currency currency);
 

@@ -131,6 +131,12 @@ private:
         for (const Charge* charge : filtered(m_charges, std::mem_fn(&Charge::hasOpenDispute))) {
             sentences.append(fill("The customer is disputing %1.", charge->reference));
         }
+        for (const Finding& finding : m_basis.findings) {
+            if (finding.kind == FindingKind::DuplicateRefund ||
+                finding.kind == FindingKind::RefundedButFulfilled) {
+                sentences.append(finding.advice.verdict);
+            }
+        }
         verdict.hasOpenMatter = !sentences.isEmpty() || !m_basis.findings.empty() ||
                                 std::ranges::any_of(m_charges, [](const Charge* charge) {
                                     return std::ranges::any_of(charge->refunds, &Refund::needsMerchant);
@@ -235,6 +241,23 @@ private:
                             describe(*stray), hasTwin ? ", and another payment has the same amount" : "");
             }
         }
+        for (const Charge* sale : filtered(m_basis.ties.otherSales, std::mem_fn(&Charge::holdsMoney))) {
+            if (std::ranges::any_of(holding, [&](const Charge* other) {
+                    return other != sale && other->amount == sale->amount &&
+                           abs(other->createdAt - sale->createdAt) <= duplicateWindow;
+                })) {
+                return fill(
+                    "A payment of %1 at a till has an equal one within minutes. Check the till's receipts.",
+                    describe(*sale));
+            }
+        }
+        for (const Charge* renewal : payment == nullptr ? m_basis.ties.renewals : Charges()) {
+            if (renewal->holdsMoney() &&
+                contains(m_basis.evidence.orders, renewal->metadataOrderId, &Order::id)) {
+                return fill("A renewal of %1 names order %2, and no sign-up for it was found.",
+                            describe(*renewal), renewal->metadataOrderId);
+            }
+        }
         for (const Sale& sale : m_basis.ties.sales) {
             const auto cost = costOf(sale.orders);
             const Charges charges = sale.holding();
@@ -332,7 +355,7 @@ private:
                 letter(fill(needsDetails
                                 ? "%1 We have started a refund of %2, and need your bank's name and your "
                                   "account number to finish it."
-                                : "%1 Our refund of %2 did not go through, and we are sending it again.",
+                                : "%1 Our refund of %2 did not go through, and we will have it sent again.",
                             apology, amount))};
         }
         const QString explanation = fill("Do not refund the extra payment, %1, again. It shows as: %2.",

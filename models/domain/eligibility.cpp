@@ -26,7 +26,7 @@ const Order* otherOrderNeeding(const Charge& charge, const Sale& sale, const Tie
 }
 
 Eligibility weakTie(const Charge& charge, const Sale& sale) {
-    return {WeakTie, fill("%1 names %2, and nothing shows that it is that customer's payment. A person must "
+    return {WeakTie, fill("%1 names %2, and nothing proves that it was made for it. A person must "
                           "repair this one by itself, and type the reference.",
                           charge.reference, ordersText(sale.orders))};
 }

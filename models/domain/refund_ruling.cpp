@@ -11,8 +11,8 @@ namespace {
 using Charges = std::vector<const Charge*>;
 using enum RefundOutcome;
 
-/// An order placed this close to an untied payment may be what it was for.
-constexpr Duration samePurchaseWindow = 24h;
+/// An order that shows no sign of a payment may be what an untied one was for, if they are this close.
+constexpr Duration samePurchaseWindow = std::chrono::days(7);
 
 std::optional<RefundRuling> refusalIfInDoubt(const Charges& charges) {
     const Charge* doubted = firstInDoubt(charges);
@@ -104,30 +104,51 @@ Charges groupOf(const Charge& charge, const Evidence& evidence, const RuleContex
                     [](const Charge* each) { return std::pair(each->happenedAt(), each->id); });
 }
 
+/// Who made the charge, under any address that its card was used with.
+Payer widestPayerOf(const Charge& charge, const Evidence& evidence, const Ties& ties) {
+    Payer payer = ties.payers().of(charge);
+    for (const Charge& other : evidence.charges) {
+        if (!payer.cards.empty() && other.cardSignature == charge.cardSignature) {
+            append(payer.addresses, ties.payers().of(other).addresses);
+        }
+    }
+    return payer;
+}
+
+/// The customer's sales that lack money in the charge's currency, and could still be waiting for it.
+std::vector<const Sale*> unpaidSalesOf(const Payer& payer, const Charge& charge, const Ties& ties) {
+    return filtered(pointersTo(ties.sales), [&](const Sale* sale) {
+        const Money shortfall = coverOf(*sale).shortfall;
+        const Order& order = *sale->orders.front();
+        const bool wasMeantToBePaid =
+            !sale->holding().empty() || (order.state == OrderState::Fulfilled && !order.reference.isEmpty());
+        return shortfall.currency == charge.amount.currency && shortfall.minor > 0 &&
+               (wasMeantToBePaid ||
+                abs(order.createdAt.value_or(charge.createdAt) - charge.createdAt) <= samePurchaseWindow) &&
+               ties.customerOf(*sale).matches(payer);
+    });
+}
+
 /// The sales that lack money which this untied charge may be meant for: those that one of its twins paid
-/// toward, and those of the same customer and day that its amount fits.
+/// toward, and those of the customer's `unpaid` that its amount fits, singly or together.
 std::vector<const Sale*> salesShortOf(const Charge& charge, const Charges& strays, const Charges& group,
-                                      const Ties& ties) {
+                                      const std::vector<const Sale*>& unpaid, const Ties& ties) {
     const Money together = sumOf(strays, &Charge::stillCredited, charge.amount.currency);
     const auto twinsSales =
         distinct(pluck(group, [&](const Charge* twin) { return ties.saleOf(twin->reference); }));
-    std::vector<const Sale*> sales;
-    for (const Sale& sale : ties.sales) {
-        const Cover cover = coverOf(sale);
+    const auto lacks = pluck(unpaid, [](const Sale* sale) { return coverOf(*sale).shortfall.minor; });
+    const auto sharing = pluck(partsAddingUpTo(lacks, charge.credited().minor),
+                               [&](std::size_t part) { return unpaid[part]; });
+    return filtered(pointersTo(ties.sales), [&](const Sale* sale) {
+        const Cover cover = coverOf(*sale);
         if (cover.shortfall.currency != charge.amount.currency || cover.shortfall.minor <= 0) {
-            continue;
+            return false;
         }
-        const Money paid = sale.credited(charge);
+        const Money paid = sale->credited(charge);
         const bool fits = isSameAmount(cover.shortfall, paid) || isSameAmount(cover.shortfall, together) ||
-                          isSameAmount(*cover.cost, paid);
-        const Moment placedAt = sale.orders.front()->createdAt.value_or(charge.createdAt);
-        if (std::ranges::binary_search(twinsSales, &sale) ||
-            (fits && abs(placedAt - charge.createdAt) <= samePurchaseWindow &&
-             ties.customerOf(sale).matches(ties.payers().of(charge)))) {
-            sales.push_back(&sale);
-        }
-    }
-    return sales;
+                          isSameAmount(*cover.cost, paid) || contains(sharing, sale);
+        return std::ranges::binary_search(twinsSales, sale) || (fits && contains(unpaid, sale));
+    });
 }
 
 /// For each of the first strays, the sale that it takes to cover.
@@ -161,7 +182,8 @@ RefundRuling ruleOnUntied(const Charge& charge, const Ties& ties, const Evidence
     if (const auto refusal = refusalIfNamed(place)) {
         return *refusal;
     }
-    const auto claims = claimsOn(strays, salesShortOf(charge, strays, group, ties));
+    const auto unpaid = unpaidSalesOf(widestPayerOf(charge, evidence, ties), charge, ties);
+    const auto claims = claimsOn(strays, salesShortOf(charge, strays, group, unpaid, ties));
     if (place < claims.size()) {
         return {
             Kept,
@@ -191,6 +213,12 @@ RefundRuling ruleOnUntied(const Charge& charge, const Ties& ties, const Evidence
             kept.push_back(strays[stray]);
         }
     }
+    QStringList warnings{
+        "Nothing proves that this payment is extra. Ask the customer what it was for first."};
+    for (const Sale* sale : filtered(unpaid, [&](const Sale* each) { return !contains(claims, each); })) {
+        warnings.append(
+            fill("The customer's %1 is %2 short.", ordersText(sale->orders), coverOf(*sale).shortfall));
+    }
     return refusalIfKeptMayBeGone(kept).value_or(RefundRuling{
         .outcome = Refunded,
         .explanation = fill(holding.size() > 1 ? "%1 is tied to no order, and looks like a duplicate."
@@ -199,7 +227,7 @@ RefundRuling ruleOnUntied(const Charge& charge, const Ties& ties, const Evidence
         .ground = holding.size() > 1 ? RefundGround::PossibleDuplicate : RefundGround::Orphan,
         .amount = charge.held(),
         .kept = pluck(kept, &Charge::reference),
-        .warnings = {"Nothing proves that this payment is extra. Ask the customer what it was for first."}});
+        .warnings = warnings});
 }
 
 } // namespace
@@ -236,10 +264,15 @@ RefundRuling ruleOnTiedCharge(const Charge& charge, const Sale& sale, const Ties
         std::ranges::any_of(whole.kept, [&](const Charge* kept) { return sale.isWeak(*kept); })) {
         ruling.ground =
             ruling.ground == RefundGround::Surplus ? RefundGround::PossibleDuplicate : ruling.ground;
+        ruling.warnings.append(fill("Nothing proves that each payment that names %1 was made for it. "
+                                    "Ask the customer first.",
+                                    ordersText(sale.orders)));
+    }
+    if (whole.cost && whole.cost->currency != charge.amount.currency) {
+        ruling.ground =
+            ruling.ground == RefundGround::Surplus ? RefundGround::PossibleDuplicate : ruling.ground;
         ruling.warnings.append(
-            fill("Nothing shows whose %1 is, so a payment that names it may be for something else. "
-                 "Ask the customer first.",
-                 ordersText(sale.orders)));
+            "It is in another currency than its order. Ask the customer what it was for first.");
     }
     return ruling;
 }

@@ -80,6 +80,15 @@ Assessment assess(const Evidence& evidence, const Ties& ties, const RuleContext&
     for (const auto rule : rules) {
         rule(judging);
     }
+    for (Finding& finding : assessment.findings) {
+        using enum NextAction;
+        if (context.shop.mayHideOrders &&
+            contains(std::array{Refund, Replay, Fulfill}, finding.advice.action)) {
+            finding.advice.nextStep =
+                "Nothing can be changed while part of the shop may be out of sight. Fix that first.";
+            finding.advice.action = Verify;
+        }
+    }
     std::ranges::sort(assessment.findings, [](const Finding& left, const Finding& right) {
         return std::tie(right.severity, right.amount.minor, left.kind, left.anchor) <
                std::tie(left.severity, left.amount.minor, right.kind, right.anchor);

@@ -7,7 +7,7 @@ namespace chargeonce {
 
 /// How sure it is that a charge was made for an order.
 enum class TieStrength {
-    Weak,      ///< It names an order at its amount, and nothing shows whose that order is.
+    Weak,      ///< It names an order that could be anyone's, or two orders that could both use it.
     Confirmed, ///< It names the order, and has the address or the card of the order's customer.
     Certain,   ///< The order, a stored checkout link or a reviewer names it.
 };

@@ -141,8 +141,8 @@ Advice unfulfilledAdvice(const Order& order, const Charge& charge, const Judging
             "ChargeOnce cannot repair this one, so settle it in the shop. " + repair.explanation;
         advice.action = NextAction::Verify;
     } else if (repair.restsOnWeakTie) {
-        advice.cause += " The payment names the order, and nothing shows that it is this customer's.";
-        advice.nextStep.prepend("Check with the customer that the payment is theirs. ");
+        advice.cause += " The payment names the order, and nothing proves that it was made for it.";
+        advice.nextStep.prepend("Check with the customer that it was. ");
     }
     return advice;
 }

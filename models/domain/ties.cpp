@@ -23,6 +23,13 @@ bool fitsAmount(const Charge& charge, const Sale& sale) {
     return cost && isSameAmount(charge.tookMoney() ? sale.credited(charge) : charge.amount, *cost);
 }
 
+bool awaitsPayment(const Sale& sale) {
+    return !sale.ordersIn(OrderState::Open).empty() &&
+           std::ranges::none_of(sale.charges, [&](const Charge* charge) {
+               return charge->tookMoney() && sale.strengthOf(*charge) == TieStrength::Certain;
+           });
+}
+
 } // namespace
 
 Ties::Ties(const Evidence& evidence, const ShopTraits& shop)
@@ -32,8 +39,7 @@ Ties::Ties(const Evidence& evidence, const ShopTraits& shop)
     });
     findRenewals(charges);
     for (const Charge* charge : tieCertain(evidence.orders, charges)) {
-        // A renewal carries the metadata of its sign-up, and so names an order that it is not for.
-        if (charge->hasInvoiceAction || !tieByName(*charge)) {
+        if (!tieByName(*charge)) {
             leaveUntied(*charge);
         }
     }
@@ -129,13 +135,22 @@ bool Ties::tieByName(const Charge& charge) {
             continue;
         }
         Sale& sale = sales[named->second];
+        // A renewal carries the metadata of its sign-up, so it is taken for an order's only while that waits.
+        if (charge.hasInvoiceAction && sale.ordersIn(OrderState::Open).empty()) {
+            continue;
+        }
         const Payer customer = customerOf(sale);
-        if (customer.matches(payer)) {
+        if (strength == TieStrength::Confirmed) {
+            // Its metadata and its reference name two of the customer's orders, and both could use it.
+            if (&sale != best && customer.matches(payer) && awaitsPayment(sale) && fitsAmount(charge, sale)) {
+                strength = TieStrength::Weak;
+                break;
+            }
+        } else if (customer.matches(payer)) {
             best = &sale;
             strength = TieStrength::Confirmed;
-            break;
-        }
-        if (best == nullptr && customer.isUnknown() && fitsAmount(charge, sale)) {
+        } else if (best == nullptr && customer.isUnknown() && !charge.hasInvoiceAction &&
+                   fitsAmount(charge, sale)) {
             best = &sale;
         }
     }
@@ -183,7 +198,9 @@ void Ties::untie(Sale& sale, const std::vector<const Charge*>& charges) {
 }
 
 void Ties::leaveUntied(const Charge& charge) {
-    (isRenewal(charge) ? renewals : charge.isOffline ? otherSales : untied).push_back(&charge);
+    // One that names an order of ours was not simply a sale over the counter.
+    const bool isOtherSale = charge.isOffline && !m_saleByOrder.contains(charge.metadataOrderId);
+    (isRenewal(charge) ? renewals : isOtherSale ? otherSales : untied).push_back(&charge);
 }
 
 void Ties::indexSales() {

@@ -1,5 +1,6 @@
 #include "models/findings/coverage.h"
 
+#include "models/findings/open_questions.h"
 #include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
 #include "models/shop/mirror_rows.h"
@@ -37,6 +38,11 @@ QStringList unreadableOrders(Session& session) {
         sentences.append(
             fill("%1 whose reference has no payment in our copy: not yet verified with Paystack.",
                  counted(waiting, "order")));
+    }
+    if (const auto old = unsearchedOrderCount(session.mirror()); old > 0) {
+        sentences.append(fill(
+            "%1 from before the period that may have been paid then too: Paystack has not been asked yet.",
+            counted(old, "order")));
     }
     return sentences;
 }

@@ -4,6 +4,8 @@
 #include "models/core/every_row.h"
 #include "models/session/session.h"
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 
@@ -78,16 +80,17 @@ std::vector<AlertRemark> allRemarks(Session& session) {
     return remarks;
 }
 
-QString dismissalOf(Session& session, const Reference& charge) {
+bool blocksRefund(const Alert& alert) {
     using enum FindingKind;
-    for (const Alert& alert : dismissedAlerts(session, {}, {charge})) {
-        if (contains(std::array{DuplicateCharge, PossibleDuplicate, PaidButCancelled, OrphanPayment,
-                                AmountMismatch},
-                     alert.finding.kind)) {
-            return dismissalText(session, alert);
-        }
-    }
-    return {};
+    return alert.state == AlertState::Dismissed &&
+           contains(std::array{DuplicateCharge, PossibleDuplicate, PaidButCancelled, OrphanPayment,
+                               AmountMismatch},
+                    alert.finding.kind);
+}
+
+QString dismissalOf(Session& session, const Reference& charge) {
+    const auto alerts = filtered(session.alerts().naming({}, {charge}), blocksRefund);
+    return alerts.empty() ? QString() : dismissalText(session, alerts.front());
 }
 
 void applyDismissals(Session& session, std::vector<Finding>& findings) {
@@ -106,6 +109,9 @@ void applyDismissals(Session& session, std::vector<Finding>& findings) {
         if (finding.advice.action == NextAction::Refund) {
             if (const QString dismissal = dismissalOf(session, finding.advice.reference);
                 !dismissal.isEmpty()) {
+                // Part of it may have been paid back another way, so no sum is promised.
+                finding.owedMinor = 0;
+                finding.advice.verdict.remove(fill(" %1 is owed.", finding.amount));
                 finding.advice.nextStep = dismissal;
                 finding.advice.action = NextAction::None;
             }

@@ -21,6 +21,8 @@ struct AlertRemark {
 std::vector<AlertRemark> remarksOn(Session& session, const Evidence& evidence);
 std::vector<AlertRemark> allRemarks(Session& session);
 
+/// The alert is dismissed, and is of a kind that a refund would settle.
+bool blocksRefund(const Alert& alert);
 /// Why the charge may not be refunded until an alert is reopened; empty if nothing is dismissed.
 QString dismissalOf(Session& session, const Reference& charge);
 

@@ -3,6 +3,7 @@
 #include "models/checks/check.h"
 #include "models/core/every_row.h"
 #include "models/findings/coverage.h"
+#include "models/findings/open_questions.h"
 #include "models/findings/scanner.h"
 #include "models/fulfillment/interrupted.h"
 #include "models/keys/key_alerts.h"
@@ -49,8 +50,8 @@ ScanReport scan(Session& session, const ScanRequest& request, const Progress& pr
     Scanner scanner(session, updater);
     scanner.judgeChanges(progress);
     if (!request.offline && !report.paystackFailure) {
-        report.paystackFailure = tryPaystack(
-            report.notChecked, [&] { confirmUnpaidOrders(session, mostVerifiedPerScan, progress); });
+        report.paystackFailure =
+            tryPaystack(report.notChecked, [&] { askOpenQuestions(session, mostVerifiedPerScan, progress); });
         tryEndpointCheck(session, report.notChecked, report.notes);
         scanner.judgeChanges(progress);
     }

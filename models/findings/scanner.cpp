@@ -1,10 +1,13 @@
 #include "models/findings/scanner.h"
 
 #include "models/cases/case_loader.h"
+#include "models/cases/part_payments.h"
 #include "models/core/every_row.h"
 #include "models/core/file_lock.h"
 #include "models/core/platform.h"
 #include "models/core/version.h"
+#include "models/findings/open_questions.h"
+#include "models/findings/remarks.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/shop/mirror_rows.h"
@@ -12,6 +15,8 @@
 
 #include <QSysInfo>
 #include <QUuid>
+
+#include <ranges>
 
 namespace chargeonce {
 namespace {
@@ -27,16 +32,6 @@ constexpr auto countNote = "workspace_count";
 
 constexpr auto judgesNote = "other_judges";
 constexpr auto sharedNote = "shared_identifiers";
-constexpr auto plansNote = "unknown_plans";
-
-QStringList noted(Mirror& mirror, const char* name) {
-    return mirror.note(name).value_or("").split('\n', Qt::SkipEmptyParts);
-}
-
-void setNoted(Mirror& mirror, const char* name, QStringList lines) {
-    lines.removeDuplicates();
-    mirror.setNote(name, lines.join('\n'));
-}
 
 /// All that the rules depend on besides the records.
 QString settingsOf(Session& session, const ShopTraits& traits) {
@@ -62,6 +57,21 @@ bool hasMoneyGoneBack(const Finding& finding, const std::unordered_set<Reference
                                [&](const Reference& each) { return returned.contains(each); });
 }
 
+/// A charge whose own alert is dismissed is not refunded for another alert either.
+void withholdDismissedRefunds(std::vector<Finding>& findings, const std::vector<Alert>& alerts) {
+    for (const Alert& alert : filtered(alerts, blocksRefund)) {
+        for (Finding& finding : findings) {
+            if (finding.advice.action == NextAction::Refund && finding.kind != alert.finding.kind &&
+                contains(alert.finding.references, finding.advice.reference)) {
+                finding.advice.nextStep =
+                    fill("Someone dismissed %1 about this charge. Read why, and reopen it before any refund.",
+                         auditSubjectOf(alert.id));
+                finding.advice.action = NextAction::LookUp;
+            }
+        }
+    }
+}
+
 bool areOrdersInSight(const Finding& finding, const Ties& ties) {
     return std::ranges::all_of(finding.orderIds,
                                [&](const OrderId& id) { return ties.saleOf(id) != nullptr; }) &&
@@ -84,8 +94,9 @@ struct Scanner::Judgement {
     std::vector<OrderId> orders;
     std::vector<Finding> toRaise;
     std::vector<Alert> toClose;
-    std::vector<Alert> settled; ///< By a refund, whatever anyone's settings are.
-    Subjects doubts;            ///< The orders whose state decides what is raised or closed.
+    std::vector<Alert> settled;     ///< By a refund, whatever anyone's settings are.
+    std::vector<OrderId> oldOrders; ///< Placed before the synced period, and paid within it.
+    Subjects doubts;                ///< The orders whose state decides what is raised or closed.
 };
 
 Scanner::Judgement Scanner::weigh(CaseSeeds seeds) {
@@ -109,6 +120,19 @@ Scanner::Judgement Scanner::weigh(CaseSeeds seeds) {
         m_judgedEarly.insert(charge.id);
     }
 
+    for (const Sale& sale : loaded.ties.sales) {
+        const Order& order = *sale.orders.front();
+        if (!m_coverage.empty() && order.createdAt && *order.createdAt < m_coverage.back().from &&
+            std::ranges::any_of(
+                sale.charges,
+                [&](const Charge* charge) {
+                    return charge->tookMoney() && charge->createdAt >= m_coverage.back().from &&
+                           !loaded.ties.isRenewal(*charge);
+                })) {
+            judgement.oldOrders.push_back(order.id);
+        }
+    }
+
     // Markers only explain why an order stayed open, so they are read for those orders alone.
     const auto unfulfilled = filtered(judgement.assessment.findings, [](const Finding& finding) {
         return finding.kind == FindingKind::PaidNotFulfilled;
@@ -119,6 +143,7 @@ Scanner::Judgement Scanner::weigh(CaseSeeds seeds) {
         judgement.assessment = assessNow(m_session, evidence, loaded.ties);
     }
 
+    withholdDismissedRefunds(judgement.assessment.findings, alerts);
     std::map<std::pair<FindingKind, QString>, Alert> stored;
     for (Alert& alert : alerts) {
         stored[{alert.finding.kind, alert.finding.anchor}] = std::move(alert);
@@ -176,6 +201,9 @@ void Scanner::judge(const CaseSeeds& seeds) {
     if (!judgement.toRaise.empty() || !judgement.toClose.empty()) {
         // The mirror may be minutes behind on these rows; nothing is raised or closed on its word alone.
         m_updater.refresh(judgement.doubts.orders, judgement.doubts.references);
+        const auto mismatched = filtered(
+            judgement.toRaise, [](const Finding& each) { return each.kind == FindingKind::AmountMismatch; });
+        adoptPartPayments(m_session, subjectsOf(mismatched).orders);
         judgement = weigh(seeds);
     }
     if (!judgement.assessment.findings.empty() || !judgement.toClose.empty() || !judgement.settled.empty()) {
@@ -187,9 +215,8 @@ void Scanner::judge(const CaseSeeds& seeds) {
         filtered(judgement.assessment.unconfirmed, [this](const Order& order) { return isCovered(order); });
     append(toVerify, judgement.assessment.partlySeen);
     queue.setUnconfirmed(judgement.orders, toVerify);
-    if (!judgement.assessment.unknownPlans.empty()) {
-        setNoted(mirror, plansNote, noted(mirror, plansNote) + toTexts(judgement.assessment.unknownPlans));
-    }
+    noteUnknownPlans(mirror, judgement.assessment.unknownPlans);
+    noteOldOrders(mirror, judgement.oldOrders);
     for (const auto& [reference, dueAt] : judgement.assessment.waiting) {
         queue.add({.references = {reference}}, dueAt);
     }
@@ -341,32 +368,6 @@ bool Scanner::judgeChanges(const Progress& progress) {
     m_judgedOrders = {};
     m_judgedEarly = {};
     return count > 0;
-}
-
-int confirmUnpaidOrders(Session& session, int limit, const Progress& progress) {
-    RecheckQueue queue(session.mirror());
-    const auto references = queue.unconfirmed(limit);
-    int done = 0;
-    for (const Reference& reference : references) {
-        progress(fill("Verifying references that our copy shows no payment for: %1 of %2", ++done,
-                      references.size()));
-        Sync(session, session.backgroundPaystack()).confirm(reference);
-        queue.add({.references = {reference}});
-    }
-    const QStringList renewals = noted(session.mirror(), plansNote).mid(0, limit);
-    for (const QString& renewal : renewals) {
-        const Moment askedAt = currentTime();
-        if (auto verified = session.backgroundPaystack().verify(Reference(renewal))) {
-            // It is on some plan, and is not asked about again if Paystack does not say which.
-            verified->charge.hasPlan = true;
-            Sync(session, session.backgroundPaystack()).saveWithReturns({verified->charge}, askedAt);
-        }
-        QStringList left = noted(session.mirror(), plansNote);
-        left.removeAll(renewal);
-        setNoted(session.mirror(), plansNote, left);
-        ++done;
-    }
-    return done;
 }
 
 } // namespace chargeonce

@@ -45,8 +45,4 @@ private:
     std::vector<std::size_t> m_judgedOrders;
 };
 
-/// Verifies up to `limit` references that our copy cannot speak for, and as many renewals whose plan it does
-/// not show, and queues them for the scanner. Gives how many.
-int confirmUnpaidOrders(Session& session, int limit, const Progress& progress = ignoreProgress);
-
 } // namespace chargeonce

@@ -30,6 +30,8 @@ void record(Session& session, AlertId id, const char* action, const QString& rea
         session.alerts().close({id});
     } else if (state) {
         session.alerts().setState(id, *state);
+        // Other alerts about its charges offer a refund, or stop offering one.
+        session.charges().revise(pluck(session.charges().byReference(alert.finding.references), &Charge::id));
     }
     const AuditId entry =
         session.audit().begin(actor, {action, auditSubjectOf(id), reason.trimmed(),

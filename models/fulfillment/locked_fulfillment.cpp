@@ -96,7 +96,12 @@ std::vector<Eligibility> fulfillLocked(Session& session, std::span<const Reporte
         if (wasSkipped || !holdsAll(pluck(result.due, &Order::id))) {
             result = busy();
         } else if (result.outcome == RepairOutcome::Fulfilled) {
-            sales.push_back({&each, result.due});
+            const Sale& sale = *ties.saleOf(each.charge.reference);
+            const auto byHand = filtered(sale.charges, [&](const Charge* part) {
+                return part->id != each.charge.id && contains(result.needed, part->reference) &&
+                       (!part->tiedByHand.isEmpty() || sale.isWeak(*part));
+            });
+            sales.push_back({&each, result.due, pluck(byHand, &Charge::reference)});
             // The ties point at these, so the charges that follow find them fulfilled.
             for (const Order& order : result.due) {
                 std::ranges::find(evidence.orders, order.id, &Order::id)->state = OrderState::Fulfilled;

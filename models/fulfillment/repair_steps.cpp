@@ -66,7 +66,7 @@ RepairPlan planFor(Session& session, FreshCase records, Oversight oversight) {
     }
     if (plan.eligibility.restsOnWeakTie) {
         plan.report.warnings.append(
-            "The payment names the order, and nothing shows that it is this customer's. Check "
+            "The payment names the order, and nothing proves that it was made for it. Check "
             "with them first.");
     }
     return plan;

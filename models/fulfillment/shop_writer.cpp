@@ -3,6 +3,8 @@
 #include "models/core/collections.h"
 #include "models/paystack/webhook_event.h"
 
+#include <QJsonArray>
+#include <QJsonDocument>
 #include <QRegularExpression>
 #include <QUuid>
 
@@ -37,6 +39,17 @@ QString storable(const QByteArray& json, Dialect dialect) {
     return dialect == Dialect::MySql ? withAsciiEscapes(text) : text;
 }
 
+/// Someone with another workspace has no other way to know of a part that was tied by hand.
+QByteArray paymentDataOf(const DueSale& sale) {
+    QByteArray json = sale.payment->json;
+    if (!sale.otherParts.empty()) {
+        const QJsonDocument parts(QJsonArray::fromStringList(toTexts(sale.otherParts)));
+        json.insert(json.indexOf('{') + 1,
+                    '"' + QByteArray(partPaymentsKey) + "\":" + parts.toJson(QJsonDocument::Compact) + ',');
+    }
+    return json;
+}
+
 struct Cells {
     QStringList columns;
     Values values;
@@ -65,7 +78,7 @@ public:
         Values statuses;
         for (const DueSale& sale : m_sales) {
             const QString json =
-                table.paymentData ? storable(sale.payment->json, m_connection.dialect()) : QString();
+                table.paymentData ? storable(paymentDataOf(sale), m_connection.dialect()) : QString();
             for (const Order& order : sale.orders) {
                 Cells& cells = rows.emplace_back();
                 cells.add(table.status, fulfilled);

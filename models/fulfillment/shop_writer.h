@@ -8,6 +8,7 @@ namespace chargeonce {
 struct DueSale {
     const ReportedCharge* payment = nullptr;
     std::vector<Order> orders;
+    std::vector<Reference> otherParts; ///< The other charges that the orders need.
 };
 
 /// Marks the orders paid and writes the markers that are absent, in the forms that the shop's own code uses.

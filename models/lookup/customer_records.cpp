@@ -38,11 +38,22 @@ Evidence ownPart(const Case& loaded, const Evidence& seeds, const std::vector<Fi
 }
 
 std::vector<Charge> claimsOn(const Evidence& own, const Ties& ties) {
+    std::vector<const Sale*> unpaid;
+    for (const Order& order : own.orders) {
+        if (const Sale* sale = ties.saleOf(order.id);
+            sale != nullptr && !coverOf(*sale, sale->orders).isCovered()) {
+            unpaid.push_back(sale);
+        }
+    }
     return copiesOf(filtered(ties.untied, [&](const Charge* charge) {
+        const QString card = ties.payers().cardOf(*charge);
+        const bool isOnOwnCard = !card.isEmpty() && contains(own.charges, card, &Charge::cardSignature);
+        const auto named = ties.otherSalesNamedBy(*charge);
         return !contains(own.charges, charge->id, &Charge::id) &&
-               std::ranges::any_of(ties.otherSalesNamedBy(*charge), [&](const auto& named) {
-                   return contains(own.orders, named.second->id, &Order::id) &&
-                          !coverOf(*named.first, named.first->orders).isCovered();
+               std::ranges::any_of(unpaid, [&](const Sale* sale) {
+                   return contains(named, sale, [](const auto& each) { return each.first; }) ||
+                          (isOnOwnCard &&
+                           isSameAmount(sale->credited(*charge), costOf(sale->orders).value_or(Money())));
                });
     }));
 }
@@ -110,7 +121,10 @@ private:
                      counted(mostCustomerRecords, "record")));
         }
         const Case loaded =
-            loadCase(m_session, OrdersFrom::Indexed, {.orders = seeds.orders, .charges = seeds.charges});
+            loadCase(m_session, OrdersFrom::Indexed,
+                     {.subjects = {.transactions = chargesOnCardsOf(m_session, seeds.charges)},
+                      .orders = seeds.orders,
+                      .charges = seeds.charges});
         Evidence own = ownPart(loaded, seeds, assessNow(m_session, loaded.evidence, loaded.ties).findings);
         m_found.claims = claimsOn(own, loaded.ties);
         return own;
@@ -124,6 +138,19 @@ private:
 };
 
 } // namespace
+
+std::vector<TransactionId> chargesOnCardsOf(Session& session, const std::vector<Charge>& charges) {
+    const auto cards =
+        filtered(distinct(pluck(charges, &Charge::cardSignature)), std::not_fn(&QString::isEmpty));
+    SharedIdentifiers shared;
+    shared.check(session.workspace(), {.cards = cards});
+    std::vector<TransactionId> ids;
+    for (const QString& card :
+         filtered(cards, [&](const QString& each) { return !shared.found().contains(each); })) {
+        append(ids, RelatedCharges(session.workspace()).allOf(card));
+    }
+    return ids;
+}
 
 CustomerRecords readCustomerRecords(Session& session, CurrentOrders& orders, const SearchText& search) {
     return CustomerReader(session, orders, search).read();

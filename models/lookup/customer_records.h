@@ -18,9 +18,12 @@ struct CustomerRecords {
     std::vector<Email> customers; ///< Whose those are.
     std::vector<Email> emails;    ///< Every address of the one customer; none if there are several.
     Evidence evidence;            ///< All that is theirs.
-    /// Charges that name an unpaid order of theirs, and are not shown to be theirs.
+    /// Charges under other addresses that name an unpaid order of theirs, or fit one and are on their card.
     std::vector<Charge> claims;
 };
+
+/// Whatever was paid with the same cards, under any address.
+std::vector<TransactionId> chargesOnCardsOf(Session& session, const std::vector<Charge>& charges);
 
 CustomerRecords readCustomerRecords(Session& session, CurrentOrders& orders, const SearchText& search);
 

@@ -5,6 +5,7 @@
 #include "models/domain/cover.h"
 #include "models/findings/account_check.h"
 #include "models/lookup/fresh_case.h"
+#include "models/lookup/listed_charges.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
@@ -33,21 +34,22 @@ public:
         verifyOrders(sync);
         const auto emails = m_known.emails;
         const bool hasHistory = !emails.empty() && std::ranges::all_of(emails, [&](const Email& email) {
-            return copyHistory(sync, email);
+            return copyAddressHistory(m_session, email);
         });
         m_fetched.coverage =
             fill("Checked the customer's whole history at Paystack, %1.", localText(currentTime(), zone()));
         readStored();
-        if (!hasHistory || !m_search.last4.isEmpty() || mayBeToldUnpaid()) {
+        if (!hasHistory || !m_search.last4.isEmpty() || needsEveryonesCharges()) {
             catchUpInstead(sync, hasHistory);
             verifyClaims(sync);
             readStored();
         }
         if (m_known.emails != emails) {
-            std::ranges::for_each(m_known.emails, [&](const Email& email) { copyHistory(sync, email); });
+            std::ranges::for_each(m_known.emails,
+                                  [&](const Email& email) { copyAddressHistory(m_session, email); });
             readStored();
         }
-        copyNeighbours(sync);
+        copyNeighbours();
         confirmFindings(sync);
         if (hasHistory && !std::ranges::any_of(m_known.evidence.charges, &Charge::tookMoney)) {
             requireRightAccount(m_session);
@@ -73,13 +75,17 @@ private:
     }
 
     /// "Not charged" needs more than the customer's own history: someone else may have paid for their order.
-    bool mayBeToldUnpaid() const {
+    bool needsEveryonesCharges() const {
         const Ties ties(m_known.evidence, traitsOf(m_session));
         const auto isUnpaid = [&](const Order& order) {
             const Sale* sale = ties.saleOf(order.id);
             return sale != nullptr && sale->paid().empty();
         };
-        return std::ranges::any_of(m_known.matches.orders, isUnpaid) ||
+        // A stray's card may also show, under another address, which order it was for.
+        const bool isStray = std::ranges::any_of(m_known.matches.charges, [&](const Charge& charge) {
+            return charge.holdsMoney() && contains(ties.untied, charge.id, &Charge::id);
+        });
+        return isStray || std::ranges::any_of(m_known.matches.orders, isUnpaid) ||
                (!m_known.evidence.orders.empty() && std::ranges::all_of(m_known.evidence.orders, isUnpaid));
     }
 
@@ -119,26 +125,6 @@ private:
         if (!orders.empty() || !others.empty()) {
             readStored();
         }
-    }
-
-    bool copyHistory(Sync& sync, const Email& email) {
-        const auto customer = m_session.paystack().customerId(email);
-        return customer && copyMatching(sync, {.customerId = *customer},
-                                        [&](const Charge& charge) { return charge.email == email; });
-    }
-
-    /// False if the list is too long to read while someone waits.
-    bool copyMatching(Sync& sync, const ChargeQuery& query,
-                      const std::function<bool(const Charge&)>& isWanted) {
-        ChargePage page;
-        std::size_t count = 0;
-        do {
-            const Moment askedAt = currentTime();
-            page = m_session.paystack().listCharges(query, page.nextCursor);
-            count += page.charges.size();
-            sync.saveWithReturns(filtered(page.charges, std::cref(isWanted)), askedAt);
-        } while (!page.nextCursor.isEmpty() && count <= mostCustomerRecords);
-        return page.nextCursor.isEmpty();
     }
 
     /// Where Paystack cannot list this customer's charges, only a complete copy of all charges will do.
@@ -193,7 +179,7 @@ private:
     }
 
     /// The history is listed by address, so it misses the same card under a mistyped one.
-    void copyNeighbours(Sync& sync) {
+    void copyNeighbours() {
         auto charges = filtered(m_known.evidence.charges, [](const Charge& charge) {
             return charge.holdsMoney() && !charge.cardSignature.isEmpty();
         });
@@ -208,7 +194,7 @@ private:
         const Period around{charges.front().createdAt - duplicateWindow,
                             std::min(charges.front().createdAt + duplicateWindow, currentTime())};
         for (const Period& gap : gapsIn(around, SyncState(m_session.workspace()).coverage())) {
-            copyMatching(sync, {.created = gap}, [&](const Charge& charge) {
+            copyMatching(m_session, m_session.paystack(), {.created = gap}, [&](const Charge& charge) {
                 return charge.cardSignature == charges.front().cardSignature;
             });
             readStored();

@@ -1,9 +1,11 @@
 #include "models/lookup/fresh_case.h"
 
 #include "models/cases/case_loader.h"
+#include "models/cases/part_payments.h"
 #include "models/cases/stored_ties.h"
 #include "models/core/collections.h"
 #include "models/findings/account_check.h"
+#include "models/lookup/listed_charges.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
@@ -23,6 +25,20 @@ std::optional<VerifiedCharge> verifyWithCopiedReturns(Session& session, Sync& sy
         verified->charge = charges.front();
     }
     return verified;
+}
+
+/// Only its address ties the charge, and our copy may not show that many people use that address: the copy
+/// lacks the last weeks, or the order was tried with another card.
+bool mayRestOnSharedAddress(Session& session, const Charge& charge, const Ties& ties) {
+    const Sale* sale = ties.saleOf(charge.reference);
+    if (sale == nullptr || sale->strengthOf(charge) != TieStrength::Confirmed) {
+        return false;
+    }
+    const Payer cards{.cards = ties.customerOf(*sale).cards};
+    const Payer payer = ties.payers().of(charge);
+    const Period weeks{currentTime() - std::chrono::days(30), currentTime() - 24h};
+    return cards.contradicts(payer) ||
+           (!cards.matches(payer) && !gapsIn(weeks, SyncState(session.workspace()).coverage()).empty());
 }
 
 } // namespace
@@ -46,8 +62,24 @@ FreshCase readFreshCase(Session& session, const Reference& reference, ReturnsSou
     beside.references.push_back(reference);
     const CaseSeeds seeds{.subjects = std::move(beside),
                           .reported = verified ? std::vector{verified->charge} : std::vector<Charge>()};
-    CaseLoader loader(session, OrdersFrom::Shop);
-    Case loaded = loader.load(seeds);
+    Case loaded = loadCase(session, OrdersFrom::Shop, seeds);
+
+    if (contains(loaded.ties.untied, reference, &Charge::reference)) {
+        // A scan has seen to the orders that the mirror has.
+        constexpr int newest = 500;
+        const auto recent = [&] {
+            return pluck(session.shop().recentOrders(newest, std::nullopt, false), &Order::id);
+        };
+        if (adoptPartPayments(session, session.mirror().isBuilt() ? std::optional(recent()) : std::nullopt)) {
+            loaded = loadCase(session, OrdersFrom::Shop, seeds);
+        }
+    }
+    if (const Charge* charge = loaded.charge(reference);
+        charge != nullptr && mayRestOnSharedAddress(session, *charge, loaded.ties)) {
+        found.freshness.allowForCharges(1);
+        copyAddressHistory(session, charge->email);
+        loaded = loadCase(session, OrdersFrom::Shop, seeds);
+    }
 
     // What the order's other charges hold decides as much as this one does.
     std::vector<Reference> others;
@@ -69,7 +101,7 @@ FreshCase readFreshCase(Session& session, const Reference& reference, ReturnsSou
         sync.refresh(other);
     }
     if (!others.empty()) {
-        loaded = loader.load(seeds);
+        loaded = loadCase(session, OrdersFrom::Shop, seeds);
     }
 
     found.orders = copiesOf(loaded.ties.ordersOf(reference));

@@ -10,6 +10,8 @@
 #include "models/session/session.h"
 #include "models/workspace/sync_state.h"
 
+#include <ranges>
+
 namespace chargeonce {
 namespace {
 
@@ -65,9 +67,8 @@ private:
     QString doubtAboutOrders(const Ties& ties) const {
         if (const auto paid = filtered(m_records.claims, std::mem_fn(&Charge::holdsMoney)); !paid.empty()) {
             const Charge& claim = paid.front();
-            return fill("%1, a payment of %2 from %3, names an unpaid order of this customer's, and is not "
-                        "shown to be "
-                        "theirs. Ask whether someone paid for them.",
+            return fill("%1, a payment of %2 from %3, may be for an unpaid order of this customer's. Ask "
+                        "whether they used another address, or someone paid for them.",
                         claim.reference, claim.amount,
                         claim.email.isEmpty() ? "an unknown address" : claim.email.text());
         }

@@ -319,6 +319,13 @@ private:
                     !order->total && (entry != nullptr || !m_charges.empty()) ? 1 : 0;
             }
         }
+        if (const Order& order = *sale.orders.front();
+            m_records.orders.records[m_batch.orders[positionOf(order)]].isOld &&
+            std::ranges::any_of(m_charges, [](const PlacedCharge& each) {
+                return each.entry != nullptr && !each.charge->hasInvoiceAction;
+            })) {
+            m_doubts.oldOrders.push_back(order.id);
+        }
         bridgeSale(sale, m_charges, m_orders);
     }
 
@@ -354,6 +361,7 @@ void Doubts::add(Doubts more) {
     append(toVerify, std::move(more.toVerify));
     append(toRefresh, std::move(more.toRefresh));
     append(toFetch, std::move(more.toFetch));
+    append(oldOrders, std::move(more.oldOrders));
     for (const auto count :
          {&Doubts::undatedOrders, &Doubts::unknownStatuses, &Doubts::unreadableAmounts, &Doubts::waiting,
           &Doubts::unlistedReversals, &Doubts::missingFromFile, &Doubts::onlyInFile, &Doubts::unidentified,

@@ -13,6 +13,7 @@ struct Doubts {
     std::vector<Reference> toRefresh;
     std::map<Reference, Moment> verifiedAt; ///< Of every stored answer of "not paid".
     std::vector<TransactionId> toFetch;     ///< A file's rows that have no reference.
+    std::vector<OrderId> oldOrders;         ///< Paid in the period, and perhaps long before it too.
     std::int64_t unrefreshed = 0;
     std::int64_t undatedOrders = 0;
     std::int64_t unknownStatuses = 0;

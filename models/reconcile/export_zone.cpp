@@ -72,7 +72,8 @@ public:
         }
         const Moment at = row.charge.happenedAt();
         m_hasTimesOfDay = m_hasTimesOfDay || at != std::chrono::floor<std::chrono::days>(at);
-        if (std::cmp_less(m_paidRows++, rowsPerBatch) || m_paidRows % thinning == 0) {
+        ++m_paidRows;
+        if (std::cmp_less_equal(m_paidRows, rowsPerBatch) || m_paidRows % thinning == 0) {
             m_batch.push_back(row.charge);
         }
         if (m_batch.size() == rowsPerBatch) {

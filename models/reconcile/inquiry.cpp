@@ -1,6 +1,7 @@
 #include "models/reconcile/inquiry.h"
 
 #include "models/core/collections.h"
+#include "models/findings/open_questions.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 #include "models/shop/recheck_queue.h"
@@ -25,6 +26,8 @@ bool Inquiry::ask(const Doubts& doubts) {
         RecheckQueue(m_session.mirror()).add({.references = std::move(unverified)});
     }
     fetch(doubts.toFetch);
+    noteOldOrders(m_session.mirror(), doubts.oldOrders);
+    searchOldOrders(m_session, static_cast<int>(mostAsked));
     confirm(dueForRefresh(doubts));
     return hasVerified || m_session.charges().latestRevision() != revision;
 }

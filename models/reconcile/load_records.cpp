@@ -4,6 +4,7 @@
 #include "models/cases/stored_ties.h"
 #include "models/core/collections.h"
 #include "models/domain/rules.h"
+#include "models/reconcile/late_payments.h"
 #include "models/session/session.h"
 #include "models/workspace/charge_rows.h"
 
@@ -68,7 +69,7 @@ void scanOrders(Session& session, Period period, bool inWindow, OrderTable& orde
     RepeatedCells repeated(orders.texts);
     session.mirror().connection().query(
         fill("SELECT reference, id, email, status, amount, currency, coalesce(paid_at, created_at), state, "
-             "nullif(stored_payment, reference) "
+             "nullif(stored_payment, reference), created_at "
              "FROM orders WHERE %1 %2",
              inWindow ? "" : "NOT", orderIsInWindow),
         {window.from, window.to, static_cast<int>(OrderState::Fulfilled)}, [&](const Row& row) {
@@ -76,14 +77,16 @@ void scanOrders(Session& session, Period period, bool inWindow, OrderTable& orde
                 return;
             }
             const Currency currency = repeated.currency(row.view(5));
-            orders.add(OrderRecord{.id = orders.texts.keep(row.view(1)),
-                                   .reference = orders.texts.keep(row.view(0)),
-                                   .email = orders.texts.keep(row.view(2)),
-                                   .status = repeated.status(row.view(3)),
-                                   .total = {currency == Currency() ? 0 : row.integer(4), currency},
-                                   .at = row.optionalMoment(6),
-                                   .state = static_cast<OrderState>(row.integer(7)),
-                                   .storedPayment = orders.texts.keep(row.view(8))});
+            orders.add(
+                OrderRecord{.id = orders.texts.keep(row.view(1)),
+                            .reference = orders.texts.keep(row.view(0)),
+                            .email = orders.texts.keep(row.view(2)),
+                            .status = repeated.status(row.view(3)),
+                            .total = {currency == Currency() ? 0 : row.integer(4), currency},
+                            .at = row.optionalMoment(6),
+                            .state = static_cast<OrderState>(row.integer(7)),
+                            .isOld = row.optionalMoment(9).value_or(period.from) < copiedFor(period).from,
+                            .storedPayment = orders.texts.keep(row.view(8))});
         });
 }
 

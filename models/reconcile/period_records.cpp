@@ -146,7 +146,7 @@ void OrderTable::add(const Order& order) {
         add(OrderRecord{texts.keep(order.id.text()), texts.keep(order.reference.text()),
                         texts.keep(order.email.text()), texts.keep(order.status),
                         order.total.value_or(Money()), order.paidAt ? order.paidAt : order.createdAt,
-                        order.state, texts.keep(order.storedPayment.text())});
+                        order.state, false, texts.keep(order.storedPayment.text())});
     }
 }
 

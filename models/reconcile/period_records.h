@@ -118,6 +118,7 @@ struct OrderRecord {
     Money total;              ///< Has no currency if it cannot be read.
     std::optional<Moment> at; ///< When it was paid, or else made.
     OrderState state = OrderState::Unknown;
+    bool isOld = false;       ///< It was placed before the part of Paystack's list that the review reads.
     PooledText storedPayment; ///< Empty where it is the reference.
 };
 

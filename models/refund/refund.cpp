@@ -6,11 +6,14 @@
 #include "models/domain/rule_parts.h"
 #include "models/findings/remarks.h"
 #include "models/fulfillment/repair_steps.h"
+#include "models/lookup/customer_records.h"
 #include "models/lookup/lookup.h"
 #include "models/paystack/sync.h"
 #include "models/session/session.h"
 
 #include <QRegularExpression>
+
+#include <ranges>
 
 namespace chargeonce {
 namespace {
@@ -70,6 +73,22 @@ FreshCase readAmong(Session& session, const Reference& reference, const Subjects
     }
 }
 
+/// A saved card may have paid under an old address for an order that has the new one.
+void addCardsOtherUses(Session& session, const Charge& stray, Subjects& history) {
+    constexpr std::size_t mostAddresses = 10;
+    const auto charges = session.charges().byId(chargesOnCardsOf(session, {stray}));
+    append(history.references, pluck(charges, &Charge::reference));
+    const auto addresses = filtered(distinct(pluck(charges, &Charge::email)), [&](const Email& address) {
+        return address != stray.email && session.matcher().identifiesCustomer(address);
+    });
+    for (const Email& address : addresses | std::views::take(mostAddresses)) {
+        const auto orders = CurrentOrders(session.shop(), session.mirror()).ordersByEmail(address);
+        if (orders.size() <= mostCustomerRecords) {
+            append(history.orders, pluck(orders, &Order::id));
+        }
+    }
+}
+
 /// Which charge is kept must not depend on what this workspace happens to have synced. The customer's
 /// `history` can be long, so it is kept for the next read.
 FreshCase readCase(Session& session, const Reference& reference, std::optional<Subjects>& history) {
@@ -86,6 +105,9 @@ FreshCase readCase(Session& session, const Reference& reference, std::optional<S
             throw Failure(*looked.paystackFailure);
         }
         history = subjectsOf(looked.evidence);
+        if (sale == nullptr) {
+            addCardsOtherUses(session, *found.charge, *history);
+        }
     }
     return readAmong(session, reference, *history);
 }

@@ -8,6 +8,7 @@
 #include "models/session/session.h"
 #include "models/webhooks/routing.h"
 
+#include <span>
 #include <unordered_map>
 
 namespace chargeonce {

@@ -6,6 +6,7 @@
 #include "models/replay/endpoint_health.h"
 #include "models/session/session.h"
 
+#include <span>
 #include <unordered_set>
 
 namespace chargeonce {

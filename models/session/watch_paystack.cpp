@@ -1,6 +1,7 @@
 #include "models/core/collections.h"
 #include "models/findings/account_check.h"
 #include "models/findings/coverage.h"
+#include "models/findings/open_questions.h"
 #include "models/findings/scanner.h"
 #include "models/paystack/sync.h"
 #include "models/refund/follow_up.h"
@@ -102,7 +103,7 @@ private:
             std::clamp<std::int64_t>(roundGap() / m_session.setup().pacer->backgroundSpacing() / 4, 1, 50));
         verifySightings(sightings, spare);
         if (m_session.mirror().isBuilt()) {
-            confirmUnpaidOrders(m_session, spare);
+            askOpenQuestions(m_session, spare);
         }
         m_keptUpAt = Clock::now();
         if (m_hasCaughtUp) {

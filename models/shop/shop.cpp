@@ -5,6 +5,8 @@
 #include "models/shop/mysql_text.h"
 #include "models/shop/table_reader.h"
 
+#include <QJsonArray>
+#include <QJsonDocument>
 #include <QRegularExpression>
 
 #include <unordered_set>
@@ -121,6 +123,33 @@ std::vector<Order> Shop::recentOrdersByStoredPayment(const std::vector<Reference
                     [&](const Row& row) { ids.append(row.text(0)); });
     auto [isRecent, keys] = table.key.isOneOf(ids);
     return storingOneOf(references, isRecent, {std::move(keys)});
+}
+
+std::map<Reference, OrderId> Shop::partPaymentsOf(const std::optional<std::vector<OrderId>>& ids) {
+    const OrdersTable& table = m_layout.orders();
+    std::map<Reference, OrderId> parts;
+    if (!table.paymentData || (ids && ids->empty())) {
+        return parts;
+    }
+    QString condition = containsText(*table.paymentData);
+    Values values{QString(partPaymentsKey)};
+    if (ids) {
+        auto [isWanted, keys] = table.key.isOneOf(toTexts(*ids));
+        condition += " AND " + isWanted;
+        values.push_back(std::move(keys));
+    }
+    const bool isBytes = table.paymentData->column.declaredType == u"bytea";
+    readRows(
+        m_connection, table, fill("%1, %2", table.key.readable(), table.paymentData->quoted),
+        [&](const Row& row) {
+            const QJsonDocument stored =
+                QJsonDocument::fromJson(isBytes ? row.blob(1) : row.text(1).toUtf8());
+            for (const auto& part : stored[partPaymentsKey].toArray()) {
+                parts.emplace(part.toString(), row.text(0));
+            }
+        },
+        condition, values);
+    return parts;
 }
 
 std::vector<Order> Shop::storingOneOf(const std::vector<Reference>& references, const QString& condition,

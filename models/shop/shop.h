@@ -3,7 +3,11 @@
 #include "models/shop/order_source.h"
 #include "models/shop/shop_layout.h"
 
+#include <map>
+
 namespace chargeonce {
+
+constexpr auto partPaymentsKey = "chargeonce_also_paid_by";
 
 enum class IfLocked { Wait, Skip };
 
@@ -26,6 +30,9 @@ public:
     std::vector<Order> newerOrdersByEmail(const Email& email, const OrderId& after);
     /// Looks only among the newest few hundred orders, at a cost that does not grow with the table.
     std::vector<Order> recentOrdersByStoredPayment(const std::vector<Reference>& references);
+    /// The other charges that helped to pay for an order, as a fulfillment by ChargeOnce lists them in its
+    /// `payment_data`: of the given orders, or else of all.
+    std::map<Reference, OrderId> partPaymentsOf(const std::optional<std::vector<OrderId>>& ids);
     /// The newest orders; unless told otherwise, only those that have a reference.
     std::vector<Order> recentOrders(int limit, std::optional<OrderState> state = std::nullopt,
                                     bool needsReference = true);

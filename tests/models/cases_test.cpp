@@ -99,6 +99,86 @@ private slots:
         QCOMPARE(rowOf(shop.review(), "order_1").group, Group::Matched);
     }
 
+    void aColleagueSeesBothHalvesThatWereTiedByHand_data() { addDialectRows(); }
+    void aColleagueSeesBothHalvesThatWereTiedByHand() {
+        QFETCH(Dialect, dialect);
+        DefaultShop shop(dialect);
+        shop.put({{makeOrder(1, "", {.state = Open})},
+                  {makeCharge("a", {.minor = price / 2}),
+                   makeCharge("b", {.minor = price / 2, .email = "friend@example.com"})}});
+        Session own(shop.setup);
+        for (const char* half : {"a", "b"}) {
+            tieByHand(own, {.reference = Reference(half)}, OrderId("1"), "Shared the bill");
+        }
+        QCOMPARE(rerunFulfillment(own, Reference("a"), "test").outcome, RepairOutcome::Fulfilled);
+
+        Session refunding(colleagueOf(shop, true));
+        QCOMPARE(previewRefund(refunding, Reference("b")).ruling.outcome, RefundOutcome::NotSurplus);
+        shop.setup.profile.path += ".third";
+        QCOMPARE(scannedBy(colleagueOf(shop, true)), "");
+    }
+
+    void aFreshWorkspaceFindsOutThatAnAddressIsShared() {
+        DefaultShop shop;
+        const auto paying = [](const QString& reference, Duration age) {
+            return with(makeCharge(reference, {.age = age}),
+                        [&](Charge& charge) { charge.cardSignature = reference; });
+        };
+        for (int number = 0; number < 25; ++number) {
+            shop.paystack.put(paying(fill("earlier%1x", number), 50 * day));
+        }
+        shop.put({{m_sold, makeOrder(2, "", {.state = Open})},
+                  {paying("order_1", day), paying("order_1_2", day), paying("order_2", day)}});
+        Session refunding(shop.setup);
+        QVERIFY(previewRefund(refunding, m_again.reference).needsTypedReference);
+        Session repairing(colleagueOf(shop, true));
+        QVERIFY(previewRerun(repairing, Reference("order_2")).needsTypedReference);
+    }
+
+    void aSavedCardUnderAnOldAddressIsNeitherRefundedNorDenied() {
+        DefaultShop shop;
+        const auto onCard = [](Charge& charge) { charge.cardSignature = "SIG"; };
+        shop.put(
+            {{makeOrder(1, "order_1", {.minor = 900, .age = 9 * day}), makeOrder(2, "", {.state = Open})},
+             {with(makeCharge("order_1", {.minor = 900, .age = 9 * day}), onCard), with(m_stray, onCard)}});
+        Session session(shop.setup);
+        QCOMPARE(previewRefund(session, m_stray.reference).ruling.outcome, RefundOutcome::Kept);
+        QCOMPARE(asked(shop, "2").verdict.kind, VerdictKind::CannotTell);
+    }
+
+    void anOrderThatWasFirstPaidBeforeThePeriodIsSearched() {
+        for (const bool isReview : {false, true}) {
+            ReviewedShop shop;
+            shop.put({{makeOrder(1, "order_1_2", {.age = 80 * day})},
+                      {makeCharge("order_1", {.age = 80 * day}), makeCharge("order_1_2", {.age = at(9h)})}});
+            if (isReview) {
+                QCOMPARE(rowOf(shop.review(), "order_1_2").group, Group::DuplicateCharge);
+            } else {
+                QCOMPARE(shop.scanned(), "duplicate_charge 500000");
+            }
+        }
+    }
+
+    void aDismissalHoldsBackTheRefundOfALaterAlert() {
+        DefaultShop shop;
+        shop.put({{m_sold}, {m_paid, m_again}});
+        shop.scanned();
+        Session session(shop.setup);
+        dismissAlert(session, session.alerts().list({}, {}).rows.at(0).id, "Returned by bank transfer");
+        shop.put(makeOrder(1, "order_1", {.state = Cancelled}));
+        QCOMPARE(shop.scanned(), "paid_but_cancelled 1000000");
+        QCOMPARE(session.alerts().list({}, {}).rows.at(0).finding.advice.action, NextAction::LookUp);
+        QVERIFY(!asked(shop).verdict.reply.contains("We owe"));
+    }
+
+    void twoEqualSalesAtATillAreNotCalledSeparate() {
+        DefaultShop shop;
+        for (const char* reference : {"a", "b"}) {
+            shop.paystack.put(with(makeCharge(reference), [](Charge& charge) { charge.isOffline = true; }));
+        }
+        QCOMPARE(asked(shop).verdict.kind, VerdictKind::CannotTell);
+    }
+
     void aWeakTieNeedsItsReferenceTypedAndIsLeftOutOfRuns() {
         DefaultShop shop;
         shop.put({{makeOrder(1, "", {.state = Open, .email = ""})}, {m_paid}});

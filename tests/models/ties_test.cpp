@@ -281,7 +281,42 @@ private slots:
         QCOMPARE(charge.held(), naira(price - 1000));
     }
 
+    void aChargeThatNamesTwoWaitingOrdersNeedsAPerson() {
+        const Charge charge = naming(9, makeCharge("order_8"));
+        const Order ninth = makeOrder(9, "", {.state = Open});
+        QCOMPARE(repairOf({{makeOrder(8, "", {.state = Open}), ninth}, {charge}}), "weak_tie");
+        QCOMPARE(repairOf({{makeOrder(8, "first"), ninth}, {charge, m_paid}}), "fulfilled");
+    }
+
+    void anInvoiceOrATillCanPayAWaitingOrder() {
+        const Order waiting = makeOrder(1, "", {.state = Open});
+        QCOMPARE(found({{waiting}, {renewal("r", day)}}), "paid_not_fulfilled 500000");
+        QCOMPARE(found({{waiting}, {with(m_strangers, [](Charge& charge) { charge.isOffline = true; })}}),
+                 "orphan_payment 500000");
+    }
+
+    void aStrayStaysWhileItsCustomersOrdersCouldUseIt() {
+        const Order old = makeOrder(1, "first", {.age = 90 * day});
+        const Charge part = makeCharge("first", {.minor = 200'000, .age = 90 * day});
+        const std::vector<Evidence> cases{
+            {{old}, {makeCharge("stray")}},
+            {{old}, {part, makeCharge("balance", {.minor = 300'000})}},
+            {{makeOrder(1, "", {.state = Open, .minor = 200'000}),
+              makeOrder(2, "", {.state = Open, .minor = 300'000})},
+             {makeCharge("both")}},
+            {{makeOrder(1, "", {.state = Open})},
+             {onCard("SIG", makeCharge("failed", {.status = "failed"})),
+              onCard("SIG", makeCharge("saved", {.email = "old@example.com"}))}}};
+        for (const Evidence& evidence : cases) {
+            QCOMPARE(refundOfLast(evidence).outcome, RefundOutcome::Kept);
+        }
+        VERIFY_CONTAINS(refundOfLast({{old}, {makeCharge("less", {.minor = 900})}}).warnings.join(' '),
+                        "order 1 is ₦5,000.00 short");
+    }
+
     void hiddenOrdersMakeNoOrphans() {
+        QCOMPARE(findingsIn({{m_sold}, {m_paid, naming(1, makeCharge("again"))}}, true).at(0).advice.action,
+                 NextAction::Verify);
         QCOMPARE(summary(findingsIn({{}, {m_paid, makeCharge("twin"), m_strangers}}, true)), "");
     }
 };
