@@ -185,7 +185,11 @@ private:
         readBody(
             m_loop, call, [this, &call] { return passesAsWebhook(call.request(), m_credentials); },
             [this, &call](bool passes) {
-                m_proxy.handle(call, passes ? Guarding::None : Guarding::ByRoute);
+                if (passes) {
+                    m_webhooks.storeIfReturn(call, [this, &call] { m_proxy.handle(call, Guarding::None); });
+                } else {
+                    m_proxy.handle(call, Guarding::ByRoute);
+                }
             });
     }
 

@@ -1,11 +1,12 @@
 #include "models/cases/case_loader.h"
 #include "models/checkout/checkout_store.h"
 #include "models/checkout/customer_job.h"
+#include "models/checkout/verified_fulfillment.h"
 #include "models/core/collections.h"
 #include "models/core/crypto.h"
 #include "models/delivery/signing.h"
 #include "models/domain/cover.h"
-#include "models/webhooks/gateway_fulfillment.h"
+#include "models/domain/eligibility.h"
 #include "models/webhooks/routing.h"
 
 #include <QUrlQuery>
@@ -29,7 +30,7 @@ struct Ending {
 };
 
 /// Wherever money was taken, even a refusal is `Pending`, which invites no second payment.
-Payment settle(const JobSources& sources, VerifiedCharge verified) {
+Payment settle(const JobSources& sources, VerifiedCharge verified, Moment askedAt) {
     Charge& charge = verified.charge;
     const Case loaded = sources.withDatabases([&](Session& session) {
         return loadCase(session, OrdersFrom::Shop, {.reported = {charge}}, Reach::Tied);
@@ -47,13 +48,13 @@ Payment settle(const JobSources& sources, VerifiedCharge verified) {
         checkEligibility(charge.reference, &charge, loaded.ties, Oversight::Unattended).outcome;
     if (outcome == RepairOutcome::Fulfilled) {
         sources.own.paystack().addReturns(charge);
-        outcome = sources.withDatabases(
-            [&](Session& session) { return fulfillUnattended(session, charge, verified.json).outcome; });
+        outcome = fulfillVerified(sources, verified, {charge}, askedAt);
     }
     return isDone(outcome) ? Payment::Paid : Payment::Pending;
 }
 
 Ending endingOf(const JobSources& sources, const Reference& reference) {
+    const Moment askedAt = currentTime();
     const auto verified = sources.own.paystack().verify(reference);
     if (!verified) {
         return {Payment::Failed, reference.text().startsWith("order_")};
@@ -61,7 +62,7 @@ Ending endingOf(const JobSources& sources, const Reference& reference) {
     const auto attempts = sources.withDatabases([&](Session& session) {
         return CheckoutStore(session.workspace()).attemptsAt(verified->charge.metadataOrderId);
     });
-    return {settle(sources, *verified), contains(attempts, reference, &CheckoutAttempt::reference)};
+    return {settle(sources, *verified, askedAt), contains(attempts, reference, &CheckoutAttempt::reference)};
 }
 
 bool openedTheCheckout(const ServerRequest& request, const Credentials& credentials,

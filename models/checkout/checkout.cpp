@@ -1,10 +1,13 @@
 #include "models/checkout/checkout.h"
 
 #include "models/cases/case_loader.h"
+#include "models/checkout/verified_fulfillment.h"
 #include "models/core/collections.h"
 #include "models/domain/cover.h"
-#include "models/webhooks/gateway_fulfillment.h"
 #include "models/webhooks/routing.h"
+
+#include <algorithm>
+#include <utility>
 
 namespace chargeonce {
 namespace {
@@ -47,12 +50,15 @@ std::optional<CheckoutAnswer> refusalOf(const Order& order, const Cover& cover) 
 
 /// For an order that some money is held toward. A link for its total would take too much.
 CheckoutAnswer refusalOver(const Sale& sale, const Cover& cover) {
-    const bool isSure =
-        std::ranges::none_of(cover.kept, [&](const Charge* kept) { return sale.isWeak(*kept); });
+    const bool isSure = std::ranges::none_of(cover.kept, [&](const Charge* kept) {
+        return sale.isWeak(*kept) || kept->isBeingRefunded || kept->hasUnlistedReversal();
+    });
     if (isSure && cover.isCovered()) {
         return alreadyPaid();
     }
-    if (isSure && cover.state == CoverState::Short && cover.held.minor > 0) {
+    // Where orders share a payment, nothing says how much of it is this order's.
+    const bool isShared = sale.notCancelled().size() > 1;
+    if (isSure && !isShared && cover.state == CoverState::Short && cover.held.minor > 0) {
         return refusal(
             409, "Partly paid",
             fill("%1 has been paid toward this order, and %2 is still due. Contact the shop to pay "
@@ -90,7 +96,7 @@ public:
     Checkout(const JobSources& sources, OrderId id) : m_sources(sources), m_id(std::move(id)) {}
 
     CheckoutAnswer open() {
-        const Moment deadline = currentTime() + longestWait;
+        const Moment deadline = m_startedAt + longestWait;
         for (int rounds = 0; rounds < mostRounds && currentTime() < deadline;) {
             const Attempts attempts = withStore([&](CheckoutStore store) { return store.attemptsAt(m_id); });
             if (!attempts.empty() && attempts.back().isOpening()) {
@@ -157,7 +163,12 @@ private:
         }
         const Sale sale = saleIn(current);
         if (const Cover cover = coverOf(sale); !cover.kept.empty()) {
-            fulfill(cover);
+            if (triesInVainToFulfill(cover)) {
+                // The money may have gone back while this waited for the order's lock.
+                m_asked.clear();
+                m_verified.clear();
+                return std::nullopt;
+            }
             return refusalOver(sale, cover);
         }
         if (std::ranges::any_of(sale.charges, [&](const Charge* charge) {
@@ -214,23 +225,23 @@ private:
                currentTime() - link.startedAt < m_sources.linkLifetime.get(m_sources.own.paystack());
     }
 
-    /// Its webhook may have been lost. The customer is told the same whether or not this works.
-    void fulfill(const Cover& cover) {
-        if (!cover.isCovered() || !gatewayFulfills(m_sources.own.profile())) {
-            return;
+    /// Its webhook may have been lost. A run tries once.
+    bool triesInVainToFulfill(const Cover& cover) {
+        const auto payment = std::ranges::find_if(m_verified, [&](const VerifiedCharge& each) {
+            return contains(cover.kept, each.charge.id, &Charge::id);
+        });
+        if (!cover.isCovered() || !gatewayFulfills(m_sources.own.profile()) || payment == m_verified.end() ||
+            std::exchange(m_hasTriedToFulfill, true)) {
+            return false;
         }
-        std::vector<ReportedCharge> needed;
-        for (const auto& [charge, json] : m_verified) {
-            if (contains(cover.kept, charge.id, &Charge::id)) {
-                needed.push_back({charge, json});
-            }
+        const auto paid =
+            filtered(pluck(m_verified, &VerifiedCharge::charge), std::mem_fn(&Charge::tookMoney));
+        const auto outcome =
+            attempt([&] { return fulfillVerified(m_sources, *payment, paid, m_startedAt, {m_id}); });
+        if (!outcome) {
+            qWarning("checkout: %s", qUtf8Printable(outcome.error().message()));
         }
-        for (const auto& result : m_sources.withDatabases(
-                 [&](Session& session) { return fulfillUnattended(session, needed, IfLocked::Wait); })) {
-            if (!result) {
-                qWarning("checkout: %s", qUtf8Printable(result.error().message()));
-            }
-        }
+        return outcome && !isDone(*outcome);
     }
 
     std::optional<CheckoutAnswer> initialize(const Order& order, std::int64_t number) {
@@ -270,6 +281,8 @@ private:
 
     const JobSources& m_sources;
     OrderId m_id;
+    Moment m_startedAt = currentTime();
+    bool m_hasTriedToFulfill = false;
     Reference m_awaited;            ///< Opened while this run waited, so too new to have been paid.
     std::vector<Reference> m_asked; ///< Those that Paystack has answered about, whether or not it knew them.
     std::vector<VerifiedCharge> m_verified;

@@ -1,6 +1,5 @@
 #include "models/delivery/courier.h"
 
-#include "models/cases/case_loader.h"
 #include "models/core/collections.h"
 #include "models/delivery/held_delivery.h"
 #include "models/delivery/outbox.h"
@@ -64,10 +63,7 @@ std::vector<AttemptPlan> planDeliveries(Session& session, const std::vector<Leas
     const auto deliveries = Outbox(session.workspace()).get(pluck(leases, [](const Lease& lease) {
         return DeliveryId{lease.id};
     }));
-    const Case loaded = loadCase(
-        session, OrdersFrom::Shop,
-        {.subjects = {pluck(deliveries, &Delivery::orderId), pluck(deliveries, &Delivery::reference)}},
-        Reach::Tied);
+    const Case loaded = loadDeliveryCase(session, deliveries);
     const auto cancelled = filtered(loaded.evidence.orders,
                                     [](const Order& order) { return order.state == OrderState::Cancelled; });
     return pluck(deliveries, [&](const Delivery& delivery) -> AttemptPlan {
@@ -81,8 +77,7 @@ std::vector<AttemptPlan> planDeliveries(Session& session, const std::vector<Leas
                 WorkState::Refused, "not_open",
                 fill("The order has since been marked \"%1\", so it was not sent.", order->status)};
         }
-        const Sale* sale = loaded.ties.saleOf(delivery.orderId);
-        if (auto held = sale != nullptr ? planIfHeld(delivery, *sale) : std::nullopt) {
+        if (auto held = planIfHeld(delivery, loaded)) {
             return std::move(*held);
         }
         return [delivery](Session& own, HttpClient& client) { return send(own, client, delivery); };

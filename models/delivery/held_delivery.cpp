@@ -2,8 +2,11 @@
 
 #include "models/core/collections.h"
 #include "models/domain/delivery_hold.h"
+#include "models/paystack/reply_parser.h"
 #include "models/session/session.h"
 #include "models/webhooks/inbox.h"
+
+#include <algorithm>
 
 namespace chargeonce {
 namespace {
@@ -28,14 +31,56 @@ void rereadFailedRefunds(Session& session, const std::vector<Reference>& referen
     }
 }
 
+Order orderInBody(const Delivery& delivery) {
+    Order order{.id = delivery.orderId,
+                .reference = delivery.reference,
+                .email = normalEmail(memberOf(delivery.body, "email")),
+                .state = OrderState::Fulfilled};
+    if (const auto currency = Currency::parse(memberOf(delivery.body, "currency").toStdString())) {
+        order.total = Money{memberOf(delivery.body, "amount_minor").toLongLong(), *currency};
+    }
+    return order;
+}
+
+/// The payment that the body names counts even if the order no longer names it.
+Sale saleOf(const Delivery& delivery, const Case& loaded) {
+    const Sale* tied = loaded.ties.saleOf(delivery.orderId);
+    Sale sale =
+        tied != nullptr
+            ? *tied
+            : Sale{.orders = {&*std::ranges::find(loaded.evidence.orders, delivery.orderId, &Order::id)}};
+    if (const Charge* named = loaded.charge(delivery.reference);
+        named != nullptr && !contains(sale.charges, named)) {
+        sale.charges.push_back(named);
+    }
+    return sale;
+}
+
 } // namespace
 
-std::optional<AttemptPlan> planIfHeld(const Delivery& delivery, const Sale& sale) {
+Case loadDeliveryCase(Session& session, const std::vector<Delivery>& deliveries) {
+    std::vector<Order> orders = session.shop().ordersById(pluck(deliveries, &Delivery::orderId));
+    for (const Delivery& delivery : deliveries) {
+        const auto order = std::ranges::find(orders, delivery.orderId, &Order::id);
+        if (order == orders.end()) {
+            orders.push_back(orderInBody(delivery));
+        } else if (order->total && isSameAmount(*order->total, {0, order->total->currency})) {
+            order->total = orderInBody(delivery).total;
+        }
+    }
+    return loadCase(
+        session, OrdersFrom::Shop,
+        {.subjects = {.references = pluck(deliveries, &Delivery::reference)}, .orders = std::move(orders)},
+        Reach::Tied);
+}
+
+std::optional<AttemptPlan> planIfHeld(const Delivery& delivery, const Case& loaded) {
+    const Sale sale = saleOf(delivery, loaded);
     const QString why = whyDeliveryIsHeld(sale);
     if (why.isEmpty()) {
         return std::nullopt;
     }
-    const AttemptResult held{
+    AttemptResult held{
         WorkState::Waiting, heldOutcome, why,
         std::clamp<Duration>((currentTime() - delivery.queuedAt) / 4, shortestPause, longestPause)};
     if (delivery.progress.outcome != heldOutcome) {

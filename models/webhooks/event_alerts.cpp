@@ -2,11 +2,11 @@
 
 #include "models/cases/case_loader.h"
 #include "models/core/collections.h"
-#include "models/domain/cover.h"
 #include "models/paystack/made_up_charge.h"
 #include "models/session/session.h"
 #include "models/webhooks/event_outcomes.h"
 #include "models/webhooks/inbox.h"
+#include "models/webhooks/late_payment.h"
 
 namespace chargeonce {
 namespace {
@@ -53,17 +53,6 @@ bool needsAlert(const FinishedAttempt& attempt) {
 bool mayEndAlert(const FinishedAttempt& attempt) {
     return attempt.lease.number > 1 &&
            (attempt.result.state == WorkState::Done || attempt.result.outcome == event_outcome::forwarded);
-}
-
-/// As the first half of a payment is, once the second has come.
-bool hasPaidForItsOrders(const Reference& payment, const Ties& ties) {
-    const Sale* sale = ties.saleOf(payment);
-    if (sale == nullptr || sale->ordersIn(OrderState::Fulfilled).size() != sale->orders.size()) {
-        return false;
-    }
-    const Cover cover = coverOf(*sale);
-    return cover.state == CoverState::Paid && cover.surplus.empty() &&
-           contains(cover.kept, payment, &Charge::reference);
 }
 
 void closeAlertsOn(Session& session, const std::vector<Reference>& subjects) {

@@ -2,7 +2,6 @@
 
 #include "models/cases/case_loader.h"
 #include "models/core/collections.h"
-#include "models/domain/cover.h"
 #include "models/paystack/reply_parser.h"
 #include "models/session/session.h"
 #include "models/webhooks/event_alerts.h"
@@ -10,7 +9,11 @@
 #include "models/webhooks/forward.h"
 #include "models/webhooks/gateway_fulfillment.h"
 #include "models/webhooks/inbox.h"
+#include "models/webhooks/late_payment.h"
 #include "models/webhooks/routing.h"
+
+#include <algorithm>
+#include <span>
 
 namespace chargeonce {
 namespace {
@@ -63,19 +66,8 @@ AttemptResult forwardedEarlier() {
     return {WorkState::Done, event_outcome::forwarded, "It is tied to no order, and the shop has taken it."};
 }
 
-bool isPaidWithout(const Charge& charge, const Ties& ties) {
-    const Sale* sale = ties.saleOf(charge.reference);
-    if (sale == nullptr || !contains(sale->holding(), charge.id, &Charge::id)) {
-        return false;
-    }
-    Sale others = *sale;
-    std::erase_if(others.charges, [&](const Charge* each) { return each->id == charge.id; });
-    return coverOf(others).isCovered();
-}
-
-/// An order that is fulfilled already was either paid by this charge, as after a callback, or paid twice.
-std::vector<AttemptResult> resultsOf(Session& session, std::span<const ReportedCharge> charges,
-                                     const std::vector<Result<Eligibility>>& outcomes) {
+std::vector<AttemptPlan> plansAfter(Session& session, std::span<const ReportedCharge> charges,
+                                    const std::vector<Result<Eligibility>>& outcomes) {
     const auto cameLate = [&](std::size_t index) {
         return outcomes[index] && outcomes[index]->outcome == RepairOutcome::AlreadyFulfilled;
     };
@@ -89,27 +81,28 @@ std::vector<AttemptResult> resultsOf(Session& session, std::span<const ReportedC
     if (!late.reported.empty()) {
         loaded = attempt([&] { return loadCase(session, OrdersFrom::Shop, late, Reach::Tied); });
     }
-    std::vector<AttemptResult> results;
+    std::vector<AttemptPlan> plans;
     for (std::size_t index = 0; index < charges.size(); ++index) {
-        AttemptResult& result = results.emplace_back(
-            outcomes[index] ? resultOf(*outcomes[index]) : attemptFailed(outcomes[index].error()));
+        const AttemptResult result =
+            outcomes[index] ? resultOf(*outcomes[index]) : attemptFailed(outcomes[index].error());
         if (!loaded || !cameLate(index)) {
-            continue;
-        }
-        if (!*loaded) {
-            result = attemptFailed(loaded->error());
-        } else if (isPaidWithout(charges[index].charge, (*loaded)->ties)) {
-            result.state = WorkState::Refused;
-            result.detail = "Another payment has paid for its order, so the customer may have paid twice.";
+            plans.emplace_back(result);
+        } else if (*loaded) {
+            plans.push_back(planLatePayment(charges[index].charge, (*loaded)->ties, result));
+        } else {
+            plans.emplace_back(attemptFailed(loaded->error()));
         }
     }
-    return results;
+    return plans;
 }
 
 SlowStep waitForLock(const ReportedCharge& reported) {
-    return [reported](Session& session, HttpClient& /*client*/) {
+    return [reported](Session& session, HttpClient& client) {
         const std::span one(&reported, 1);
-        return resultsOf(session, one, fulfillUnattended(session, one, IfLocked::Wait)).front();
+        const AttemptPlan plan =
+            plansAfter(session, one, fulfillUnattended(session, one, IfLocked::Wait)).front();
+        const auto* step = std::get_if<SlowStep>(&plan);
+        return step != nullptr ? (*step)(session, client) : std::get<AttemptResult>(plan);
     };
 }
 
@@ -138,9 +131,10 @@ std::vector<AttemptPlan> tryToFulfill(Session& session, const std::vector<Lease>
                 "The event lacks the charge's id, reference, status, amount or date. Verify the payment."};
         }
     }
-    const auto results = resultsOf(session, charges, fulfillUnattended(session, charges, IfLocked::Skip));
+    const auto results = plansAfter(session, charges, fulfillUnattended(session, charges, IfLocked::Skip));
     for (std::size_t index = 0; index < results.size(); ++index) {
-        const bool isLocked = results[index].outcome == codeOf(RepairOutcome::Busy);
+        const auto* result = std::get_if<AttemptResult>(&results[index]);
+        const bool isLocked = result != nullptr && result->outcome == codeOf(RepairOutcome::Busy);
         plans[places[index]] = isLocked ? AttemptPlan(waitForLock(charges[index])) : results[index];
     }
     return plans;

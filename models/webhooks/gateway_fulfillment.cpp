@@ -3,6 +3,11 @@
 #include "models/cases/case_loader.h"
 #include "models/core/isolated.h"
 #include "models/session/session.h"
+#include "models/webhooks/event_alerts.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
 
 namespace chargeonce {
 namespace {
@@ -21,7 +26,7 @@ void store(ChargeStore copy, const std::vector<Charge>& charges) {
 }
 
 std::vector<Eligibility> fulfillTogether(Session& session, std::span<const ReportedCharge> reported,
-                                         IfLocked ifLocked) {
+                                         IfLocked ifLocked, const std::vector<OrderId>& orders) {
     const Mode mode = session.profile().paystack.mode;
     const auto isOfMode = [&](const ReportedCharge& each) {
         return each.charge.isLive == (mode == Mode::Live);
@@ -29,9 +34,11 @@ std::vector<Eligibility> fulfillTogether(Session& session, std::span<const Repor
     const auto ofMode = filtered(std::vector(reported.begin(), reported.end()), isOfMode);
     const auto charges = pluck(ofMode, &ReportedCharge::charge);
     store(session.charges(), charges);
-    auto results = fulfillLocked(
-        session, ofMode, loadCase(session, OrdersFrom::Shop, {.reported = charges}, Reach::Tied).evidence,
-        ifLocked, Oversight::Unattended);
+    auto results = fulfillLocked(session, ofMode,
+                                 loadCase(session, OrdersFrom::Shop,
+                                          {.subjects = {.orders = orders}, .reported = charges}, Reach::Tied)
+                                     .evidence,
+                                 ifLocked, Oversight::Unattended);
     for (auto place = results.begin(); const ReportedCharge& each : reported) {
         if (!isOfMode(each)) {
             place = results.insert(
@@ -46,12 +53,14 @@ std::vector<Eligibility> fulfillTogether(Session& session, std::span<const Repor
 } // namespace
 
 std::vector<Result<Eligibility>> fulfillUnattended(Session& session, std::span<const ReportedCharge> charges,
-                                                   IfLocked ifLocked) {
+                                                   IfLocked ifLocked, const std::vector<OrderId>& orders) {
     // SQLite has one lock for all orders, so there no half would fare better.
     const bool locksRows = session.shopConnection().dialect() != Dialect::Sqlite;
     auto results = isolatingFailures(
         charges,
-        [&](std::span<const ReportedCharge> some) { return fulfillTogether(session, some, ifLocked); },
+        [&](std::span<const ReportedCharge> some) {
+            return fulfillTogether(session, some, ifLocked, orders);
+        },
         [&](const Failure& failure) {
             return couldBeOneItem(failure) || (locksRows && failure.kind() == FailureKind::Busy);
         });
@@ -60,12 +69,20 @@ std::vector<Result<Eligibility>> fulfillUnattended(Session& session, std::span<c
             result = attempt([&] { return busyOrThrown(result.error()); });
         }
     }
+    // The earlier parts of a payment were refused as too little. Should this fail, the upkeep closes them.
+    if (std::ranges::any_of(results,
+                            [](const auto& result) { return result && result->needed.size() > 1; })) {
+        if (const auto closed = attempt([&] { closeSupersededRefusals(session); }); !closed) {
+            qWarning("closing alerts: %s", qUtf8Printable(closed.error().message()));
+        }
+    }
     return results;
 }
 
-Eligibility fulfillUnattended(Session& session, const Charge& charge, const QByteArray& json) {
+Eligibility fulfillUnattended(Session& session, const Charge& charge, const QByteArray& json,
+                              const std::vector<OrderId>& orders) {
     const std::array one{ReportedCharge{charge, json}};
-    const Result<Eligibility> result = fulfillUnattended(session, one, IfLocked::Wait).front();
+    const Result<Eligibility> result = fulfillUnattended(session, one, IfLocked::Wait, orders).front();
     if (!result) {
         throw Failure(result.error());
     }

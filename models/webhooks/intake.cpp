@@ -8,6 +8,8 @@
 #include "models/webhooks/routing.h"
 #include "models/webhooks/unavailable.h"
 
+#include <span>
+
 namespace chargeonce {
 namespace {
 
@@ -56,7 +58,8 @@ std::vector<StoredWebhook> storeTogether(Session& session, std::span<const Admit
     Transaction transaction(workspace.connection());
     const auto receipts = Inbox(workspace, session.setup().credentials).store(arrivals, first);
     for (std::size_t index = 0; index < arrivals.size(); ++index) {
-        if (receipts[index].isNew && arrivals[index]->handling == Handling::Keep) {
+        if (receipts[index].isNew && arrivals[index]->handling == Handling::Keep &&
+            !webhooks[places[index]].isPassedOn) {
             alertOnKeptEvents(session, arrivals[index]->event.name);
         }
     }
@@ -102,6 +105,19 @@ tl::expected<AdmittedWebhook, ServerResponse> WebhookGate::admit(const ServerReq
         isTimedSignatureValid(request.header(replayHeader), m_credentials.paystackKey, request.body);
     return AdmittedWebhook{{std::move(*event), std::move(webhook), handling, isReplay},
                            request.header(forwardedHeader)};
+}
+
+std::optional<AdmittedWebhook> WebhookGate::admitPassingReturn(const ServerRequest& request) const {
+    if (!m_fulfills) {
+        return std::nullopt;
+    }
+    auto admitted = admit(request);
+    if (!admitted || !admitted->arrival.event.returned) {
+        return std::nullopt;
+    }
+    Arrival& arrival = admitted->arrival;
+    return AdmittedWebhook{.arrival = {std::move(arrival.event), std::move(arrival.webhook), Handling::Keep},
+                           .isPassedOn = true};
 }
 
 std::vector<StoredWebhook> storeWebhooks(Session& session, std::span<const AdmittedWebhook> webhooks,

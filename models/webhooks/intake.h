@@ -11,7 +11,8 @@ namespace chargeonce {
 /// A webhook with a good signature, which is yet to be stored and so must not be acknowledged.
 struct AdmittedWebhook {
     Arrival arrival;
-    QString forwardedBy; ///< The workspace whose gateway passed it on, if one did.
+    QString forwardedBy;     ///< The workspace whose gateway passed it on, if one did.
+    bool isPassedOn = false; ///< It is on its way to a path of the shop's own, and so needs no forward.
 };
 
 /// The first half of `handleWebhook`, which needs no database. Any thread may use it.
@@ -21,6 +22,9 @@ public:
 
     /// Gives the answer instead, for a request that is not to be stored.
     tl::expected<AdmittedWebhook, ServerResponse> admit(const ServerRequest& request) const;
+    /// For a request to a path of the shop's own: its refund or dispute, which may have to stop a fulfillment
+    /// or a delivery. Empty if it is anything else, or is not signed.
+    std::optional<AdmittedWebhook> admitPassingReturn(const ServerRequest& request) const;
 
 private:
     Credentials m_credentials;

@@ -85,6 +85,49 @@ private slots:
         QCOMPARE(shop.serve()->webhook(transferEvent), 200);
     }
 
+    void aShopThatTakesNoFulfilledStatusIsRefusedAtStart_data() {
+        QTest::addColumn<QStringList>("changes");
+        QTest::addColumn<bool>("isRefused");
+        const auto typed = [](const char* type) {
+            return QStringList{fill("CREATE %1", type), "ALTER TABLE orders ALTER status DROP DEFAULT",
+                               "ALTER TABLE orders ALTER status TYPE state USING status::state"};
+        };
+        const auto viewed = [](const char* condition) {
+            return QStringList{"ALTER TABLE orders RENAME TO sales",
+                               fill("CREATE VIEW orders AS SELECT * FROM sales WHERE %1", condition)};
+        };
+        QTest::newRow("enum") << typed("TYPE state AS ENUM ('pending', 'paid')") << true;
+        QTest::newRow("whole enum") << typed("TYPE state AS ENUM ('pending', 'fulfilled')") << false;
+        QTest::newRow("domain") << typed("DOMAIN state AS text CHECK (VALUE <> 'fulfilled')") << true;
+        QTest::newRow("short") << QStringList{"ALTER TABLE orders ALTER status TYPE varchar(7)"} << true;
+        QTest::newRow("check") << QStringList{"ALTER TABLE orders ADD CHECK (status IN ('pending', 'paid'))"}
+                               << true;
+        QTest::newRow("checked view") << viewed("status = 'pending' WITH CHECK OPTION") << true;
+        QTest::newRow("wide view") << viewed("status <> 'draft' WITH CHECK OPTION") << false;
+        QTest::newRow("unchecked view") << viewed("status = 'pending'") << false;
+        QTest::newRow("trigger")
+            << QStringList{"CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE "
+                           "division_by_zero; END'",
+                           "CREATE TRIGGER fails BEFORE UPDATE ON orders EXECUTE FUNCTION fail()",
+                           "CREATE TRIGGER fails BEFORE INSERT ON processed_webhooks EXECUTE FUNCTION fail()"}
+            << false;
+    }
+    void aShopThatTakesNoFulfilledStatusIsRefusedAtStart() {
+        QFETCH(QStringList, changes);
+        QFETCH(bool, isRefused);
+        DefaultShop shop(Dialect::Postgres);
+        shop.setup.profile.delivery.statusOnly = true;
+        for (const QString& change : changes) {
+            shop.execute(change);
+        }
+        Session session(shop.setup);
+        const auto checked = attempt([&] { requirePaymentSettings(session); });
+        QCOMPARE(!checked, isRefused);
+        if (!checked) {
+            VERIFY_CONTAINS(checked.error().message(), "does not take the status \"fulfilled\"");
+        }
+    }
+
     void aLoginIsRefusedAtStartUntilItHasEveryRight() {
         DefaultShop shop(Dialect::Postgres);
         shop.setup.profile.shopUrl = shop.database.readOnlyUrl();
