@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <string>
+#include <string_view>
 
 namespace chargeonce {
 namespace {
@@ -14,8 +16,17 @@ constexpr auto credentialEndings = std::to_array<std::string_view>(
      "usertoken"});
 /// These count beside the credentials or the cookies, and may end in "id" as well.
 constexpr auto qualifierEndings = std::to_array<std::string_view>(
-    {"key", "token", "credential", "credentials", "account", "client", "customer", "email", "merchant", "org",
-     "organization", "session", "shop", "store", "tenant", "user", "username"});
+    {"key",      "token",    "credential",   "credentials", "account",  "client",    "customer", "email",
+     "merchant", "org",      "organization", "session",     "shop",     "store",     "tenant",   "user",
+     "username", "consumer", "identity",     "subject",     "clientdn", "clientsdn", "subjectdn"});
+/// As those, anywhere in a name. A proxy that signs callers in adds them, as in `Cf-Access-Jwt-Assertion`.
+constexpr auto qualifierWords = std::to_array<std::string_view>(
+    {"jwt", "assertion", "oidc", "principal", "userinfo", "clientcert", "authenticated", "authrequest"});
+constexpr auto authorizationSchemes = std::to_array<std::string_view>({"bearer", "basic", "token", "jwt"});
+/// The last is Basic's empty name and password.
+constexpr auto emptyValues = std::to_array<std::string_view>(
+    {"", "\"\"", "null", "undefined", "none", "nil", "false", "deleted", "og=="});
+constexpr qsizetype longestEmptyValue = 24;
 /// Every visitor sends the same value.
 constexpr auto publicWords = std::to_array<std::string_view>({"public", "publishable", "storefront"});
 /// A retry may bring another value.
@@ -45,17 +56,28 @@ bool holdsAny(std::string_view name, std::span<const std::string_view> words) {
 
 bool isQualifier(std::string_view name) {
     name.remove_suffix(name.ends_with("id") ? 2 : 0);
-    return endsInAny(name, qualifierEndings);
+    return endsInAny(name, qualifierEndings) || holdsAny(name, qualifierWords);
 }
 
 } // namespace
+
+bool namesNobody(const QByteArray& value) {
+    if (value.size() > longestEmptyValue) {
+        return false;
+    }
+    const QByteArrayList words = value.simplified().toLower().split(' ');
+    const auto isIn = [](std::span<const std::string_view> list, const QByteArray& word) {
+        return std::ranges::find(list, std::string_view(word.constData(), word.size())) != list.end();
+    };
+    return isIn(emptyValues, words.mid(isIn(authorizationSchemes, words.first()) ? 1 : 0).join(' '));
+}
 
 CallerHeaders callerHeadersIn(const HeaderList& headers) {
     CallerHeaders found;
     for (const auto& [written, value] : headers) {
         const std::string name = plainNameOf(written);
         const bool isCredential = endsInAny(name, credentialEndings);
-        if ((isCredential || isQualifier(name)) && !value.isEmpty() && !holdsAny(name, passingWords)) {
+        if ((isCredential || isQualifier(name)) && !namesNobody(value) && !holdsAny(name, passingWords)) {
             found.headers.emplace_back(QByteArray::fromStdString(name), value);
             found.hasCredentials = found.hasCredentials || (isCredential && !holdsAny(name, publicWords));
         }

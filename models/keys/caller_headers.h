@@ -13,4 +13,7 @@ struct CallerHeaders {
 
 CallerHeaders callerHeadersIn(const HeaderList& headers);
 
+/// What stands in a header or a cookie of someone who is signed out, such as "" or "Bearer null".
+bool namesNobody(const QByteArray& value);
+
 } // namespace chargeonce

@@ -6,6 +6,7 @@
 #include <QDateTime>
 #include <QNetworkCookie>
 
+#include <algorithm>
 #include <map>
 
 namespace chargeonce {
@@ -90,7 +91,10 @@ Identity identityOf(const HeaderList& headers, const CallerSource& source,
     appendFramed(identity.headers, 'f',
                  forwardedHost.isEmpty() || forwardedHost == host ? hostName : hostNameOf(forwardedHost));
 
-    const QByteArray namedHeader = joinedHeader(headers, source.header, ", ");
+    QByteArray namedHeader = joinedHeader(headers, source.header, ", ");
+    if (!namedHeader.isEmpty() && namesNobody(namedHeader)) {
+        namedHeader.clear();
+    }
     if (!source.cookie.isEmpty()) {
         identity.cookies.insert(allCookies().extract(source.cookie));
     }
@@ -107,6 +111,33 @@ Identity identityOf(const HeaderList& headers, const CallerSource& source,
         identity.cookies = std::move(allCookies());
     }
     return identity;
+}
+
+bool hasValue(const Cookies& cookies, const QByteArray& name) {
+    const auto cookie = cookies.find(name);
+    return cookie != cookies.end() && !std::ranges::all_of(cookie->second, namesNobody);
+}
+
+/// Other cookies, such as a language, may be the same for many visitors.
+bool namesSession(const QByteArray& name) {
+    const QByteArray plain = name.toLower();
+    return plain.contains("sess") || plain.contains("token") || plain.contains("jwt") ||
+           plain.endsWith("sid");
+}
+
+/// Whether a cookie went that may have been all that told this caller from others.
+bool mayBeSignedOut(const Cookies& before, const Cookies& after) {
+    bool hasLost = false;
+    bool hasLostSession = false;
+    bool keepsSession = false;
+    for (const auto& [name, values] : before) {
+        if (hasValue(before, name)) {
+            const bool isKept = hasValue(after, name);
+            hasLost = hasLost || !isKept;
+            (isKept ? keepsSession : hasLostSession) |= namesSession(name);
+        }
+    }
+    return hasLostSession || (hasLost && !keepsSession);
 }
 
 } // namespace
@@ -138,6 +169,17 @@ QString KeyCaller::hashAfter(const ServerResponse& answer) const {
     }
     Identity after = identityOf(m_headers, m_source, cookies);
     const Identity before = identityOf(m_headers, m_source);
+    if (mayBeSignedOut(before.cookies, after.cookies)) {
+        // Only a new session then shows that a request comes from whoever got the answer.
+        const auto session = std::ranges::find_if(allowed, [&](const auto& entry) {
+            const auto& [name, digests] = entry;
+            return namesSession(name) && hasValue(after.cookies, name) && digests.first() != digests.last();
+        });
+        if (session == allowed.end()) {
+            return m_hash;
+        }
+        session->second = QStringList{session->second.last()};
+    }
     QString changes;
     for (const auto& [name, digests] : allowed) {
         if (after.cookies.erase(name) > 0 || before.cookies.contains(name)) {
@@ -150,7 +192,6 @@ QString KeyCaller::hashAfter(const ServerResponse& answer) const {
 bool KeyCaller::matchesWithNewCookies(const QString& stored) const {
     const QStringList parts = stored.split(' ');
     Identity mine = identityOf(m_headers, m_source);
-    // An answer that signs its caller out must not go to everyone who has no cookies.
     if (parts.size() < 2 || mine.cookies.empty()) {
         return false;
     }

@@ -17,6 +17,11 @@ local function valueOf(name)
   return table.concat(old, '\n', 1, 8) .. '\n' .. #old[9] .. '\n' .. #old[10] .. '\n' ..
          table.concat(old, '', 9, 11), true
 end
+-- Nothing says whose an unowned key is, so a shop that is done with one hides it only from itself.
+local function unownedValueOf(id)
+  local value = valueOf(unowned .. 'key:' .. id)
+  return value and redis.call('EXISTS', own .. 'hidden:' .. id) == 0 and value
+end
 -- The state, place, expiry and fingerprint.
 local function linesOf(value) return value:match('^[^\n]*\n(%a+)\n(%d+)\n(%d+)\n([^\n]*)\n') end
 local function unindex(prefix, state, entry)
@@ -27,7 +32,7 @@ end
 
 constexpr auto find = R"(
 local values = {}
-for item, name in ipairs(KEYS) do values[item] = valueOf(name) or valueOf(unowned .. name:sub(#own + 1)) end
+for item, name in ipairs(KEYS) do values[item] = valueOf(name) or unownedValueOf(name:sub(#(own .. 'key:') + 1)) end
 return values
 )";
 
@@ -42,28 +47,40 @@ local function heldWith(name, head)
   if isOld then redis.call('SET', name, held, 'KEEPTTL') end
   return held and head ~= '' and held:sub(1, #head) == head and held
 end
-local function remove(prefix, id, value)
-  local state, place = linesOf(value)
-  redis.call('DEL', prefix .. 'key:' .. id)
-  unindex(prefix, state, place .. id)
+local function forget(id, head)
+  local held = heldWith(own .. 'key:' .. id, head)
+  if not held then return false end
+  local state, place = linesOf(held)
+  redis.call('DEL', own .. 'key:' .. id)
+  unindex(own, state, place .. id)
   return true
 end
-local function forget(prefix, id, head)
-  local held = heldWith(prefix .. 'key:' .. id, head)
-  return held and remove(prefix, id, held)
+-- Makes `name` last as long as an unowned key, which is for good if that is pending.
+local function outlive(name, id, state)
+  local source = unowned .. 'key:' .. id
+  if state == 'pending' then redis.call('PERSIST', source) end
+  local life = redis.call('PTTL', source)
+  if life >= 0 then redis.call('PEXPIRE', name, string.format('%d', life + 1)) end
+end
+local function hide(id, head)
+  local held = unownedValueOf(id) and heldWith(unowned .. 'key:' .. id, head)
+  if not held then return false end
+  local state, place = linesOf(held)
+  unindex(unowned, state, place .. id)
+  redis.call('SET', own .. 'hidden:' .. id, '')
+  outlive(own .. 'hidden:' .. id, id, state)
+  return true
 end
 
--- A shop that repeats an unowned key's request takes the key. One that sends another request under it gets
--- only a copy, since the key may yet be retried at another shop.
+-- A shop gets only a copy of an unowned key, since the key may yet be retried at another shop. It is listed
+-- with the shops that repeat its request.
 local function adopt(name, id, claim)
-  local source = unowned .. 'key:' .. id
-  local value = valueOf(source) or ''
+  local value = unownedValueOf(id) or ''
   local state, place, expiresAt, fingerprint = linesOf(value)
   if not entered[state] or not redis.call('SET', name, value, 'NX') then return end
-  local life = redis.call('PTTL', source)
-  if state ~= 'pending' and life >= 0 then redis.call('PEXPIRE', name, string.format('%d', life + 1)) end
+  outlive(name, id, state)
   if fingerprint ~= select(4, linesOf(claim)) then return end
-  remove(unowned, id, value)
+  unindex(unowned, state, place .. id)
   redis.call('ZADD', own .. 'claims', '0', place .. id)
   redis.call('ZADD', own .. state, state == 'pending' and '+inf' or expiresAt, place .. id)
 end
@@ -73,14 +90,14 @@ local hasUnowned = redis.call('EXISTS', unpack(unownedNames)) > 0
 
 local function change(name, kind, head, entry, expiresAt, life, value)
   if kind == 'release' then
-    local wasUnowned = forget(unowned, entry:sub(33), head)
-    return forget(own, entry:sub(33), head) or wasUnowned
+    local wasUnowned = hide(entry:sub(33), head)
+    return forget(entry:sub(33), head) or wasUnowned
   end
   if kind == 'claim' then
     if hasUnowned then adopt(name, entry:sub(33), value) end
     if not redis.call('SET', name, value, 'NX') then
-      if not forget(own, entry:sub(33), head) then return false end
-      if hasUnowned then forget(unowned, entry:sub(33), head) end
+      if not forget(entry:sub(33), head) then return false end
+      if hasUnowned then hide(entry:sub(33), head) end
       redis.call('SET', name, value)
     end
     add(claimed, '0', entry)

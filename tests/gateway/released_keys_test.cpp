@@ -135,7 +135,7 @@ private slots:
         QCOMPARE(keysOf(rig.setup, KeyState::Pending), QStringList());
     }
 
-    void oneInRedisGoesToTheShopThatRepeatsItsRequest() {
+    void oneInRedisNeverRunsAgainWhateverAnotherShopDoes() {
         const UpgradedRig ada("redis");
         Rig ben;
         ben.setup.profile.keys.store = ada.redis.url();
@@ -144,10 +144,16 @@ private slots:
         QCOMPARE(post(bens.url(), "/pay", "bearer", "[]").status, 422);
         QCOMPARE(post(adas.url(), "/pay", "bearer", "{}", "Authorization: Bearer ada\r\n").body,
                  "first bearer");
+        QVERIFY(post(bens.url(), "/pay", "plain").isReplay());
         QCOMPARE(post(adas.url(), "/pay", "plain").body, "first plain");
-        QVERIFY(!keysOf(ben.setup).contains("plain"));
-        QCOMPARE(post(bens.url(), "/pay", "plain").body, "run 1");
-        QCOMPARE(post(adas.url(), "/pay", "plain").body, "first plain");
+
+        Session session(ben.setup);
+        QCOMPARE(releaseKey(session, {"POST", "/brief", "stuck"}, "Not ours").outcome,
+                 ReleaseOutcome::Released);
+        QCOMPARE(post(bens.url(), "/brief", "stuck").status, 201);
+        QCOMPARE(post(adas.url(), "/brief", "stuck").status, 409);
+        QVERIFY(keysOf(ada.setup, KeyState::Pending).contains("stuck"));
+        QCOMPARE(ada.shop.runs(), 0);
     }
 
     void twoShopsOnOneRedisShareNoKeys() {

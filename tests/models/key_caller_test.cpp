@@ -116,6 +116,38 @@ private slots:
         QVERIFY(emptied.knows("sid=ada") && !emptied.knows("sid=ben"));
     }
 
+    void whatIsLeftAfterASignOutIsNobody() {
+        for (const QByteArray name : {"session", "me"}) {
+            for (const QByteArray ending : {"=; Max-Age=0", "=", "=deleted"}) {
+                const Answered signOut(name + "=ada; lang=en", {name + ending, "flash=bye"});
+                QVERIFY(signOut.knows(name + "=ada; lang=en"));
+                QVERIFY(!signOut.knows("lang=en") && !signOut.knows("lang=en; flash=bye"));
+                QVERIFY(!signOut.knows(name + "=; lang=en") && !signOut.knows(name + "=deleted; lang=en"));
+            }
+        }
+        QVERIFY(!Answered("sid=ada; lang=en", {"sid=; Max-Age=0"}, {.cookie = "sid"}).knows("lang=en"));
+        const Answered replaced("guest=ada; lang=en", {"guest=; Max-Age=0", "session=new"});
+        QVERIFY(replaced.knows("session=new; lang=en") && !replaced.knows("lang=en"));
+    }
+
+    void whatASignInProxyAddsCounts() {
+        for (const QByteArray name :
+             {"Cf-Access-Jwt-Assertion", "X-Goog-IAP-JWT-Assertion", "X-Amzn-Oidc-Data",
+              "X-MS-CLIENT-PRINCIPAL-NAME", "X-Forwarded-Client-Cert", "X-Userinfo"}) {
+            QVERIFY2(caller({{name, "ada"}}) != caller({{name, "ben"}}), name);
+        }
+    }
+
+    void anEmptyCredentialHidesNoCookies() {
+        for (const QByteArray value : {"", "Bearer", "Bearer ", "Bearer null", "bearer  undefined", "null"}) {
+            for (const CallerSource& source : {CallerSource(), CallerSource{.header = "Authorization"}}) {
+                QVERIFY2(caller({{"Authorization", value}, {"Cookie", "x=1"}}, source) !=
+                             caller({{"Authorization", value}, {"Cookie", "x=2"}}, source),
+                         value);
+            }
+        }
+    }
+
     void aNamedCookieMayBeSetToo() {
         const CallerSource session{.cookie = "sid"};
         const Answered renewed("sid=ada; seen=1", {"sid=ada2", "seen=2"}, session);
