@@ -5,6 +5,7 @@
 #include "models/profile/default_workspace.h"
 #include "models/profile/keychain.h"
 #include "models/profile/profile_file.h"
+#include "models/workspace/orders_schema.h"
 
 #include <QDir>
 
@@ -99,6 +100,7 @@ Session& Invocation::session() {
         }
         const Profile profile = loadProfile(value("profile"));
         m_session.emplace(Setup{.profile = profile, .credentials = loadCredentials(profile)});
+        learnOrdersSchema(profile, m_session->setup().credentials, m_session->cancellation());
         if (usesDefaultWorkspace(profile) && !QFile::exists(defaultWorkspacePath(profile))) {
             m_missingWorkspace = profile.workspaceLocation();
         }

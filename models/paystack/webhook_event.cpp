@@ -4,6 +4,10 @@
 #include "models/core/failure.h"
 #include "models/paystack/reply_parser.h"
 
+#include <algorithm>
+#include <charconv>
+#include <string_view>
+
 namespace chargeonce {
 namespace {
 
@@ -18,20 +22,67 @@ QString formerMarkerIdFor(const QString& name, const QString& id) {
     return id.isEmpty() ? QString() : named.size() <= markerIdLength ? named : digestId(name, named.toUtf8());
 }
 
+constexpr std::string_view codePrefix = "AUTH_";
+
+/// One character of a code, and the bytes that it takes. They are none if it can be no part of one.
+struct CodeLetter {
+    char letter = 0;
+    std::size_t size = 0;
+};
+
+/// JSON may write any letter as an escape, with more backslashes where JSON is quoted in JSON.
+CodeLetter codeLetterAt(std::string_view text) {
+    constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_*";
+    constexpr std::size_t mostBackslashes = 8;
+    const std::size_t backslashes = text.substr(0, mostBackslashes + 1).find_first_not_of('\\');
+    if (backslashes == std::string_view::npos) {
+        return {};
+    }
+    CodeLetter found{text.front(), 1};
+    // A mask's first letter is never read as the last digit of an escape.
+    if (const std::string_view escape = text.substr(backslashes); backslashes > 0 && escape.size() >= 5 &&
+                                                                  escape.starts_with("u00") &&
+                                                                  !escape.substr(4).starts_with("AUTH_*")) {
+        unsigned char letter = 0;
+        const std::string_view digits = escape.substr(3, 2);
+        if (std::from_chars(digits.begin(), digits.end(), letter, 16).ptr == digits.end()) {
+            found = {static_cast<char>(letter), backslashes + 5};
+        }
+    }
+    return letters.find(found.letter) != std::string_view::npos ? found : CodeLetter();
+}
+
+/// Zero unless `text` starts with a code.
+std::size_t codeSizeAt(std::string_view text) {
+    std::size_t size = 0;
+    for (std::size_t count = 0;; ++count) {
+        const CodeLetter next = codeLetterAt(text.substr(size));
+        if (next.size == 0 || (count < codePrefix.size() && next.letter != codePrefix[count])) {
+            return count > codePrefix.size() ? size : 0;
+        }
+        size += next.size;
+    }
+}
+
 /// A mask counts as a code, so that the masks of a masked text are exactly the places of its codes.
 template <class Replace>
 QByteArray withCodesReplaced(const QByteArray& json, const Replace& replace) {
-    constexpr std::string_view prefix = "AUTH_";
-    constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_*";
+    const std::string_view text(json.constData(), json.size());
+    const bool hasEscapes = text.find("\\u00") != std::string_view::npos;
+    const auto nextStart = [&](std::size_t from) {
+        return hasEscapes ? text.find_first_of("A\\", from) : text.find(codePrefix, from);
+    };
     QByteArray result;
     result.reserve(json.size());
-    std::string_view rest(json.constData(), json.size());
-    for (auto start = rest.find(prefix); start != std::string_view::npos; start = rest.find(prefix)) {
-        const std::string_view code = rest.substr(start, rest.find_first_not_of(letters, start) - start);
-        result.append(rest.substr(0, start)).append(code == prefix ? QByteArrayView(code) : replace(code));
-        rest.remove_prefix(start + code.size());
+    std::size_t copied = 0;
+    for (auto start = nextStart(0); start != std::string_view::npos;
+         start = nextStart(std::max(start + 1, copied))) {
+        if (const std::size_t size = codeSizeAt(text.substr(start)); size > 0) {
+            result.append(text.substr(copied, start - copied)).append(replace(text.substr(start, size)));
+            copied = start + size;
+        }
     }
-    return result.append(rest);
+    return result.append(text.substr(copied));
 }
 
 Reference transactionReference(const QByteArray& data) {

@@ -8,6 +8,9 @@
 #include "models/profile/shop_identity.h"
 
 #include <QDir>
+#include <QUuid>
+
+#include <algorithm>
 
 namespace chargeonce {
 namespace {
@@ -16,8 +19,19 @@ QString ownFolder() {
     return dataFolder() + "/workspaces";
 }
 
-QString fileNameOf(const Profile& profile) {
-    return fill("%1-%2.db", codeOf(profile.paystack.mode), shopIdentity(profile));
+QString fileNameOf(const Profile& profile, const QString& identity) {
+    return fill("%1-%2.db", codeOf(profile.paystack.mode), identity);
+}
+
+QString schemaFileOf(const Profile& profile, const QString& folder) {
+    return fill("%1/%2-%3.schema", folder, codeOf(profile.paystack.mode), shopIdentity(profile));
+}
+
+QString identityIn(const QString& folder, const Profile& profile) {
+    QFile file(schemaFileOf(profile, folder));
+    return loginChoosesSchema(profile) && file.open(QFile::ReadOnly)
+               ? shopIdentityIn(profile, QString::fromUtf8(file.readAll()))
+               : shopIdentity(profile);
 }
 
 /// What 0.2.0 called the workspace of the profile at `path`.
@@ -34,9 +48,14 @@ QStringList profilesIn(const QString& folder) {
     return paths;
 }
 
-std::optional<Profile> loadIfSameShop(const QString& path, const Profile& profile) {
-    const auto other = attempt([&] { return loadProfile(path); });
-    return other && shopIdentity(*other) == shopIdentity(profile) ? std::optional(*other) : std::nullopt;
+/// Whether they are one shop, or only the database can tell.
+bool mayBeSameShop(const Profile& one, const Profile& other) {
+    const auto withoutSchema = [](Profile profile) {
+        profile.orders.table.name = profile.orders.table.name.section('.', -1);
+        return shopIdentityIn(profile, {});
+    };
+    return loginChoosesSchema(one) || loginChoosesSchema(other) ? withoutSchema(one) == withoutSchema(other)
+                                                                : shopIdentity(one) == shopIdentity(other);
 }
 
 bool belongsToService(const Profile& profile) {
@@ -49,8 +68,13 @@ bool belongsToService(const Profile& profile) {
         return true;
     }
     return folder.isWritable() && std::ranges::any_of(served, [&](const QString& path) {
-               return loadIfSameShop(path, profile).has_value();
+               const auto other = attempt([&] { return loadProfile(path); });
+               return other && mayBeSameShop(*other, profile);
            });
+}
+
+QString folderOf(const Profile& profile) {
+    return belongsToService(profile) ? serviceDataFolder() + "/workspaces" : ownFolder();
 }
 
 /// The paths that differ from `path` in one folder, as the releases of a deploy do.
@@ -88,8 +112,9 @@ QStringList namedByPath(const Profile& profile, const QDir& folder) {
         if (name == fileNameByPath(profile.path)) {
             files.prepend(folder.filePath(name));
         } else if (profilesByName.contains(name)) {
-            const auto other = loadIfSameShop(profilesByName[name], profile);
-            if (other && usesDefaultWorkspace(*other)) {
+            const auto other = attempt([&] { return loadProfile(profilesByName[name]); });
+            if (other && usesDefaultWorkspace(*other) &&
+                identityIn(folder.path(), *other) == identityIn(folder.path(), profile)) {
                 files.append(folder.filePath(name));
             }
         }
@@ -103,20 +128,49 @@ bool usesDefaultWorkspace(const Profile& profile) {
     return !profile.isInstalled && !profile.workspaceUrl;
 }
 
+bool needsOrdersSchema(const Profile& profile) {
+    return usesDefaultWorkspace(profile) && loginChoosesSchema(profile) &&
+           !QFile::exists(schemaFileOf(profile, folderOf(profile)));
+}
+
+void rememberOrdersSchema(const Profile& profile, const QString& schema) {
+    const QString path = schemaFileOf(profile, folderOf(profile));
+    // It gets its name last, once it is whole and the service may read it.
+    const QString draft = path + QUuid::createUuid().toString(QUuid::Id128);
+    createPrivateFile(draft);
+    writePrivateFile(draft, schema.toUtf8());
+    shareWithService(draft);
+    if (!QFile::rename(draft, path)) {
+        QFile::remove(draft);
+    }
+}
+
+QString defaultWorkspaceIdentity(const Profile& profile) {
+    return identityIn(folderOf(profile), profile);
+}
+
 QString defaultWorkspacePath(const Profile& profile) {
-    return (belongsToService(profile) ? serviceDataFolder() + "/workspaces" : ownFolder()) + '/' +
-           fileNameOf(profile);
+    const QString folder = folderOf(profile);
+    return folder + '/' + fileNameOf(profile, identityIn(folder, profile));
 }
 
 QStringList earlierWorkspaces(const Profile& profile) {
-    const QDir folder = QFileInfo(defaultWorkspacePath(profile)).dir();
-    QStringList files = namedByPath(profile, folder);
-    if (const QDir own(ownFolder()); own != folder) {
-        files += namedByPath(profile, own);
-        if (const QFileInfo file(own.filePath(fileNameOf(profile))); file.isFile()) {
-            files.append(file.canonicalFilePath());
+    const QFileInfo present(defaultWorkspacePath(profile));
+    QStringList files;
+    for (const QString& path : {present.path(), ownFolder()}) {
+        const QDir folder(path);
+        files += namedByPath(profile, folder);
+        for (const QString& identity : {shopIdentity(profile), defaultWorkspaceIdentity(profile)}) {
+            const QFileInfo file(folder.filePath(fileNameOf(profile, identity)));
+            if (file.isFile() && file.filePath() != present.filePath()) {
+                files.append(file.canonicalFilePath());
+            }
+        }
+        if (path == ownFolder()) {
+            break;
         }
     }
+    files.removeDuplicates();
     return files;
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 /// One of the settings in PostgreSQL's `options`, as in "-c search_path=acme".
 QString startupSetting(const DatabaseUrl& url, const QString& name) {
-    return QRegularExpression(name + R"(=\s*([^\s,]+))").match(url.option("options")).captured(1);
+    return QRegularExpression(name + R"(=\s*(\S+))").match(url.option("options")).captured(1);
 }
 
 QString serverOf(const DatabaseUrl& url) {
@@ -43,29 +43,46 @@ QString databaseOf(const DatabaseUrl& url) {
     return unreachable ? url.database : QString::fromStdString(target.string());
 }
 
-QString defaultSchemaOf(const DatabaseUrl& url) {
+/// Empty where the server chooses.
+QString searchPathOf(const DatabaseUrl& url) {
     if (url.dialect != Dialect::Postgres) {
         return url.dialect == Dialect::MySql ? url.database : "main";
     }
-    const QString named =
-        url.option("schema").isEmpty() ? startupSetting(url, "search_path") : url.option("schema");
-    return named.isEmpty() ? "public" : named;
+    return url.option("schema").isEmpty() ? startupSetting(url, "search_path") : url.option("schema");
 }
 
-/// `Orders`, `"orders"` and `public.orders` find the same table.
-QString tableOf(const Profile& profile) {
+/// `Orders` and `"orders"` find the same table.
+QString tableOf(const Profile& profile, const QString& schema) {
     const QString name = profile.orders.table.name.trimmed();
-    return QString(name.contains('.') ? name : defaultSchemaOf(profile.shopUrl) + '.' + name)
-        .remove('"')
-        .remove('`')
-        .toLower();
+    return QString(name.contains('.') ? name : schema + '.' + name).remove('"').remove('`').toLower();
+}
+
+QString loginOf(const DatabaseUrl& url) {
+    const bool namesProject = url.host.endsWith(".pooler.supabase.com", Qt::CaseInsensitive);
+    return (namesProject ? url.user.section('.', 0, -2) : url.user) + ' ' + startupSetting(url, "role");
+}
+
+QString identityOf(const Profile& profile, const QString& table) {
+    const QStringList parts{databaseOf(profile.shopUrl), table, codeOf(profile.paystack.mode)};
+    return QString::fromLatin1(sha256(parts.join('\n').toUtf8()).toHex().left(16));
 }
 
 } // namespace
 
+bool loginChoosesSchema(const Profile& profile) {
+    const QString path = searchPathOf(profile.shopUrl);
+    return profile.shopUrl.dialect == Dialect::Postgres && !profile.orders.table.name.contains('.') &&
+           (path.isEmpty() || path.contains(',') || path.contains("$user"));
+}
+
 QString shopIdentity(const Profile& profile) {
-    const QStringList parts{databaseOf(profile.shopUrl), tableOf(profile), codeOf(profile.paystack.mode)};
-    return QString::fromLatin1(sha256(parts.join('\n').toUtf8()).toHex().left(16));
+    const QString table = tableOf(profile, searchPathOf(profile.shopUrl));
+    return identityOf(profile,
+                      loginChoosesSchema(profile) ? table + " as " + loginOf(profile.shopUrl) : table);
+}
+
+QString shopIdentityIn(const Profile& profile, const QString& schema) {
+    return identityOf(profile, tableOf(profile, schema));
 }
 
 } // namespace chargeonce

@@ -4,6 +4,7 @@
 #include "models/profile/default_workspace.h"
 #include "models/workspace/adoption.h"
 #include "models/workspace/move_history.h"
+#include "models/workspace/orders_schema.h"
 
 namespace chargeonce {
 namespace {
@@ -56,6 +57,7 @@ Workspace Session::workspace() {
                                   .lockTimeout = m_workspaceLockTimeout,
                                   .silenceLimit = m_workspaceSilenceLimit};
         if (usesDefaultWorkspace(profile())) {
+            learnOrdersSchema(profile(), m_setup.credentials, m_cancellation);
             linkEarlierWorkspace(profile(), options);
         }
         const DatabaseUrl url = profile().workspaceLocation();

@@ -3,13 +3,18 @@
 #include "models/core/collections.h"
 #include "models/core/encryption.h"
 #include "models/paystack/webhook_event.h"
+#include "models/workspace/move_history.h"
 #include "models/workspace/upsert.h"
 
 namespace chargeonce {
 namespace {
 
 constexpr int batchSize = 500;
+constexpr auto notWaiting = "AND event_id NOT IN (SELECT id FROM @webhook_events WHERE state = 'waiting')";
 constexpr auto purpose = "chargeonce authorization codes";
+constexpr auto clearPagesSetting = "has clear pages";
+/// Writers wait behind a checkpoint, and the file may be the shop's.
+constexpr Duration checkpointWait = 50ms;
 
 } // namespace
 
@@ -75,14 +80,15 @@ std::map<EventId, StoredBody> BodyStore::load(const std::vector<EventId>& ids) {
     return bodies;
 }
 
-std::int64_t BodyStore::encryptClearCodes() {
+std::int64_t BodyStore::encryptClearCodes(Bodies which) {
     if (m_secrets.empty()) {
         return 0;
     }
     Connection& connection = m_workspace.connection();
     const auto changes = connection.rows(
-        m_workspace.sql("SELECT body, event_id FROM @webhook_bodies WHERE encrypted_codes IS NULL ORDER BY "
-                        "event_id LIMIT ?"),
+        m_workspace.sql(fill("SELECT body, event_id FROM @webhook_bodies WHERE encrypted_codes IS NULL %1 "
+                             "ORDER BY event_id LIMIT ?",
+                             which == Bodies::All ? "" : notWaiting)),
         {batchSize}, [&](const Row& row) {
             const QByteArray body = row.blob(0);
             return Values{masked(body), encryptedCodesOf(body), row.integer(1)};
@@ -91,6 +97,10 @@ std::int64_t BodyStore::encryptClearCodes() {
         return 0;
     }
     Transaction transaction(connection);
+    if (connection.dialect() == Dialect::Sqlite) {
+        connection.integer("PRAGMA secure_delete = ON");
+        m_workspace.setSetting(clearPagesSetting, "yes");
+    }
     for (const Values& change : changes) {
         connection.execute(m_workspace.sql("UPDATE @webhook_bodies SET body = ?, encrypted_codes = ? "
                                            "WHERE event_id = ? AND encrypted_codes IS NULL"),
@@ -100,17 +110,41 @@ std::int64_t BodyStore::encryptClearCodes() {
     return std::ssize(changes);
 }
 
+bool BodyStore::eraseClearPages() {
+    const DatabaseUrl& url = m_workspace.connection().url();
+    if (url.dialect != Dialect::Sqlite || m_workspace.setting(clearPagesSetting) != "yes") {
+        return true;
+    }
+    const auto brief = makeConnection(url, {.access = Access::ReadWrite, .lockTimeout = checkpointWait});
+    if (attempt([&] { return brief->integer("PRAGMA wal_checkpoint(TRUNCATE)"); }).value_or(1) != 0) {
+        return false;
+    }
+    m_workspace.setSetting(clearPagesSetting, "no");
+    return true;
+}
+
 std::int64_t BodyStore::purge(Moment now) {
     // An event that is still waiting was acknowledged, and its body is all there is of it.
-    const QString old =
-        m_workspace.sql("SELECT event_id FROM @webhook_bodies WHERE stored_at < ? AND event_id NOT IN "
-                        "(SELECT id FROM @webhook_events WHERE state = 'waiting') LIMIT ?");
+    const QString old = m_workspace.sql(
+        fill("SELECT event_id FROM @webhook_bodies WHERE stored_at < ? %1 LIMIT ?", notWaiting));
     const Values values{now - bodyLife, batchSize};
     if (!m_workspace.connection().integer(old, values)) {
         return 0;
     }
     return m_workspace.connection().execute(
         m_workspace.sql(fill("DELETE FROM @webhook_bodies WHERE event_id IN (%1)", old)), values);
+}
+
+bool tidyBodies(const Workspace& workspace, const Credentials& credentials, Cancellation& cancellation) {
+    bool hasMore = BodyStore(workspace, credentials).purge() > 0;
+    const auto encryptIn = [&](const Workspace& each) {
+        BodyStore bodies(each, credentials);
+        const bool hasEncrypted = bodies.encryptClearCodes() > 0;
+        hasMore = !bodies.eraseClearPages() || hasEncrypted || hasMore;
+    };
+    encryptIn(workspace);
+    visitMergedFiles(workspace, {.cancellation = &cancellation}, encryptIn);
+    return hasMore;
 }
 
 } // namespace chargeonce

@@ -26,9 +26,13 @@ public:
     /// Leaves out those that have been purged.
     std::map<EventId, StoredBody> load(const std::vector<EventId>& ids);
 
+    enum class Bodies { All, NotWaiting };
     /// Each of these two works on one small batch, and gives how many bodies it changed.
-    std::int64_t encryptClearCodes();
+    std::int64_t encryptClearCodes(Bodies which = Bodies::All);
     std::int64_t purge(Moment now = currentTime());
+    /// SQLite keeps the old pages of bodies that were encrypted until a checkpoint. False if another
+    /// connection was in the way, and it must be tried again.
+    bool eraseClearPages();
 
 private:
     QByteArray encryptedCodesOf(const QByteArray& body) const;
@@ -37,5 +41,9 @@ private:
     Workspace m_workspace;
     std::vector<Secret> m_secrets;
 };
+
+/// One batch of purging and encrypting, which includes the files that were merged into `workspace`. True if
+/// there may be more to do.
+bool tidyBodies(const Workspace& workspace, const Credentials& credentials, Cancellation& cancellation);
 
 } // namespace chargeonce

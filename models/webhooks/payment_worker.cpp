@@ -22,12 +22,6 @@ void reroutePayments(Session& session) {
         .reroutePayments(gatewayFulfills(session.profile()) ? Handling::Fulfill : Handling::Forward);
 }
 
-/// True if there may be more to do.
-bool tidyBodies(Session& session) {
-    BodyStore bodies(session.workspace(), session.setup().credentials);
-    return bodies.purge() + bodies.encryptClearCodes() > 0;
-}
-
 // Each has threads of its own, so a slow endpoint holds up nothing else.
 constexpr Job fulfilling{
     .name = "fulfill event",
@@ -116,7 +110,8 @@ private:
             const auto kept = attempt([&] {
                 session.cancellation().sleep(leaseLength / 4);
                 std::ranges::for_each(m_lines, [&](WorkLine& line) { line.renewLeases(session); });
-                if (currentTime() >= nextTidying && !tidyBodies(session)) {
+                if (currentTime() >= nextTidying &&
+                    !tidyBodies(session.workspace(), m_setup.credentials, session.cancellation())) {
                     nextTidying = currentTime() + tidyInterval;
                 }
                 if (currentTime() >= nextReview) {

@@ -19,13 +19,14 @@ bool claim(const Workspace& workspace, const Profile& profile) {
     if (!workspace.exists() || workspace.setting("mode") != codeOf(profile.paystack.mode)) {
         return false;
     }
-    const QString identity = shopIdentity(profile);
+    const QString identity = defaultWorkspaceIdentity(profile);
     if (!workspace.setting(shopSetting)) {
         workspace.connection().execute(
             workspace.sql("INSERT INTO @settings (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING"),
             {shopSetting, fill("%1 %2 in %3", identity, profile.orders.table.name, profile.shopUrl.place())});
     }
-    return workspace.setting(shopSetting).value_or("").startsWith(identity);
+    const QString owner = workspace.setting(shopSetting).value_or("");
+    return owner.startsWith(identity) || owner.startsWith(shopIdentity(profile));
 }
 
 void requireAccessToService(const QFileInfo& file) {
@@ -55,7 +56,7 @@ void linkEarlierWorkspace(const Profile& profile, ConnectionOptions options) {
     options.access = Access::Own;
     for (const QString& path : earlierWorkspaces(profile)) {
         const QFileInfo file(path);
-        if (file.dir() != link.dir()) {
+        if (file.dir().canonicalPath() != link.dir().canonicalPath()) {
             continue;
         }
         requireAccessToService(file);

@@ -100,6 +100,22 @@ std::int64_t mergeCharges(const Workspace& from, ChargeStore& to, std::int64_t r
     return count;
 }
 
+/// Does nothing if the file is no longer that workspace, or not ours to change.
+void visitSource(const Source& source, const Workspace& target, ConnectionOptions options,
+                 const std::function<void(const Workspace&)>& visit) {
+    const QFileInfo file(source.place);
+    if (!file.isWritable() || file == QFileInfo(target.connection().url().database)) {
+        return;
+    }
+    options.access = Access::ReadWrite;
+    const auto connection = makeConnection(DatabaseUrl::sqliteFile(source.place), options);
+    // On a colleague's machine the same path holds another workspace.
+    if (const Workspace from(*connection); from.exists() && from.identity() == source.identity) {
+        from.prepare(fromCode<Mode>(from.setting("mode").value_or("")).value_or(Mode::Test));
+        visit(from);
+    }
+}
+
 } // namespace
 
 std::int64_t copyHistory(const Workspace& from, const Workspace& to, const Progress& progress) {
@@ -143,20 +159,19 @@ bool hasMerged(const Workspace& workspace, const QString& file) {
     return contains(sourcesOf(workspace), file, &Source::place);
 }
 
-std::int64_t mergeLateWrites(const ChargeStore& to, ConnectionOptions options) {
-    options.access = Access::ReadWrite;
+void visitMergedFiles(const Workspace& workspace, const ConnectionOptions& options,
+                      const std::function<void(const Workspace&)>& visit) {
+    for (const Source& source : sourcesOf(workspace)) {
+        visitSource(source, workspace, options, visit);
+    }
+}
+
+std::int64_t mergeLateWrites(const ChargeStore& to, const ConnectionOptions& options) {
     std::int64_t count = 0;
     for (const Source& source : sourcesOf(to.workspace())) {
-        const QFileInfo file(source.place);
-        if (!file.isWritable() || stampOf(source.place) == source.stamp ||
-            file == QFileInfo(to.workspace().connection().url().database)) {
-            continue;
-        }
-        const auto connection = makeConnection(DatabaseUrl::sqliteFile(source.place), options);
-        // On a colleague's machine the same path holds another workspace.
-        if (const Workspace from(*connection); from.exists() && from.identity() == source.identity) {
-            from.prepare(fromCode<Mode>(from.setting("mode").value_or("")).value_or(Mode::Test));
-            count += mergeHistory(from, to);
+        if (stampOf(source.place) != source.stamp) {
+            visitSource(source, to.workspace(), options,
+                        [&](const Workspace& from) { count += mergeHistory(from, to); });
         }
     }
     return count;

@@ -3,6 +3,8 @@
 #include "models/core/progress.h"
 #include "models/workspace/charge_store.h"
 
+#include <functional>
+
 // How one workspace's history joins another. The source is left as it is, and the target remembers it,
 // because a process that has the source open goes on writing there.
 namespace chargeonce {
@@ -16,7 +18,11 @@ std::int64_t mergeHistory(const Workspace& from, ChargeStore to);
 
 bool hasMerged(const Workspace& workspace, const QString& file);
 
+/// Opens each file on this machine that was copied or merged into `workspace`.
+void visitMergedFiles(const Workspace& workspace, const ConnectionOptions& options,
+                      const std::function<void(const Workspace&)>& visit);
+
 /// Merges again from each file on this machine that has changed since it was copied or merged into `to`.
-std::int64_t mergeLateWrites(const ChargeStore& to, ConnectionOptions options);
+std::int64_t mergeLateWrites(const ChargeStore& to, const ConnectionOptions& options);
 
 } // namespace chargeonce

@@ -5,6 +5,7 @@
 #include "models/reconcile/review_store.h"
 #include "models/replay/run_store.h"
 #include "models/storage/schema.h"
+#include "models/webhooks/body_store.h"
 #include "models/webhooks/inbox.h"
 #include "models/workspace/hand_ties.h"
 #include "models/workspace/install.h"
@@ -58,6 +59,15 @@ QStringList everyCell(const Workspace& workspace, const Layout& layout) {
 QString missing(QStringList expected, const QStringList& found) {
     expected.removeIf([&](const QString& row) { return found.contains(row); });
     return expected.join('\n');
+}
+
+QStringList bodiesIn(const Workspace& workspace, const Credentials& credentials) {
+    const auto ids = workspace.connection().rows(workspace.sql("SELECT event_id FROM @webhook_bodies"), {},
+                                                 [](const Row& row) { return EventId{row.integer(0)}; });
+    return toTexts(pluck(BodyStore(workspace, credentials).load(ids), [](const auto& entry) {
+        const SignedBody& webhook = entry.second.webhook;
+        return QString(webhook.body + webhook.signature + webhook.timedSignature + webhook.origin.join());
+    }));
 }
 
 /// How many records of each table the product's own readers give.
@@ -188,8 +198,14 @@ private slots:
         }
 
         saveProfile(shop.setup.profile);
+        const QStringList bodies = bodiesIn(session.workspace(), shop.setup.credentials);
         install(session);
-        QCOMPARE(missing(stored, everyCell(Workspace(shop.database.connection()), layout)), "");
+        const Workspace installed(shop.database.connection());
+        // Their codes are encrypted on the way.
+        QStringList unchanged = stored;
+        unchanged.removeIf([](const QString& row) { return row.startsWith("webhook_bodies|"); });
+        QCOMPARE(missing(unchanged, everyCell(installed, layout)), "");
+        QCOMPARE(bodiesIn(installed, shop.setup.credentials), bodies);
     }
 };
 

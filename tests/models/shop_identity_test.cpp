@@ -19,17 +19,19 @@ class ShopIdentityTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void neverChanges() { QCOMPARE(identityOf("postgresql://db.example/shop"), "9e74e43e6cdb6842"); }
+    void neverChanges() {
+        QCOMPARE(identityOf("postgresql://db.example/shop", "public.orders"), "9e74e43e6cdb6842");
+    }
 
     void isTheSameHoweverTheShopIsReached() {
         const QString shop = identityOf("postgresql://app@localhost/shop");
-        QCOMPARE(identityOf("postgres://support@127.0.0.1:5432/shop?sslmode=require"), shop);
-        QCOMPARE(identityOf("postgresql://localhost/shop?host=/var/run/postgresql"), shop);
-        QCOMPARE(identityOf("postgresql://localhost/shop?schema=public", "\"Orders\""), shop);
-        QCOMPARE(identityOf("postgresql://localhost/shop", "public.orders"), shop);
+        QCOMPARE(identityOf("postgres://app@127.0.0.1:5432/shop?sslmode=require"), shop);
+        QCOMPARE(identityOf("postgresql://app@localhost/shop?host=/var/run/postgresql"), shop);
+        QCOMPARE(identityOf("postgresql://app@localhost/shop?schema=public", "\"Orders\""),
+                 identityOf("postgresql://support@localhost/shop", "public.orders"));
         QCOMPARE(identityOf("mysql://DB.example/wp", "`wp`.`wp_orders`"),
                  identityOf("mariadb://db.example:3306/wp", "wp_orders"));
-        QCOMPARE(identityOf("postgresql://support.abc@aws-0.pooler.supabase.com:6543/postgres"),
+        QCOMPARE(identityOf("postgresql://postgres.abc@aws-0.pooler.supabase.com:6543/postgres"),
                  identityOf("postgresql://postgres@db.abc.supabase.co/postgres"));
         QCOMPARE(identityOf("postgresql://ep-a-1-pooler.eu.aws.neon.tech/shop"),
                  identityOf("postgresql://ep-a-1.eu.aws.neon.tech/shop"));
@@ -46,6 +48,10 @@ private slots:
                                identityOf("postgresql://localhost/shop", "orders", Mode::Live),
                                identityOf("postgresql://localhost/shop", "wp2_orders"),
                                identityOf("postgresql://localhost/other"),
+                               identityOf("postgresql://acme@localhost/shop"),
+                               identityOf("postgresql://beta@localhost/shop"),
+                               identityOf("postgresql://localhost/shop?options=-csearch_path%3Dcommon,acme"),
+                               identityOf("postgresql://localhost/shop?options=-csearch_path%3Dcommon,beta"),
                                identityOf("postgresql://localhost:5433/shop"),
                                identityOf("postgresql://db.example/shop"),
                                identityOf("postgresql://localhost/shop?host=/srv/second"),

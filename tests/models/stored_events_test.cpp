@@ -1,8 +1,12 @@
 #include "models/core/collections.h"
+#include "models/profile/profile_file.h"
 #include "models/webhooks/inbox.h"
 #include "models/webhooks/known_returns.h"
+#include "models/workspace/install.h"
 #include "tests/support/default_shop.h"
 #include "tests/support/suite.h"
+
+#include <QProcess>
 
 using namespace chargeonce;
 using namespace chargeonce::test;
@@ -83,6 +87,49 @@ private slots:
         const StoredBody shown = readWith({Secret("sk_test_new")});
         QVERIFY(!shown.isExact);
         QCOMPARE(shown.webhook.body, masked(body));
+    }
+
+    void aCodeWrittenWithEscapesIsMaskedToo() {
+        for (const QByteArray code : {R"(AUTH\u005fsecret)", R"(\u0041UTH\u005Fsecret)",
+                                      R"(AUTH_a\u006Asecret)", R"(AUTH\\u005fsecret)"}) {
+            const QByteArray start = R"(\u00e9 AUTH\u005f,)";
+            const QByteArray body = start + code + ',';
+            QCOMPARE(masked(body), start + "AUTH_********,");
+            QCOMPARE(unmasked(masked(body), authorizationCodesIn(body)), body);
+        }
+        const QByteArray broken = R"(AUTH_a\u004\u0041UTH_b \u0)";
+        QCOMPARE(unmasked(masked(broken), authorizationCodesIn(broken)), broken);
+    }
+
+    void noFileKeepsAnEarlierReleasesCodes() {
+        DefaultShop shop;
+        saveProfile(shop.setup.profile);
+        Session session(shop.setup);
+        const Workspace old = session.workspace();
+        for (const int id : {1, 2}) {
+            QVERIFY(isNew(old, refundEvent(id, "")));
+            old.connection().execute(
+                old.sql("UPDATE @webhook_bodies SET body = ?, encrypted_codes = NULL WHERE event_id = ?"),
+                {refundEvent(id, id == 1 ? "AUTH_done" : "AUTH_waiting"), id});
+        }
+        old.connection().execute(old.sql("UPDATE @webhook_events SET state = 'done' WHERE id = 1"));
+        // Closing a file in this process would drop SQLite's locks on it.
+        const auto holds = [](const Workspace& workspace, const QString& code) {
+            const QString file = workspace.connection().url().database;
+            return QProcess::execute("grep", {"-qs", code, file, file + "-wal"}) == 0;
+        };
+        QVERIFY(holds(old, "AUTH_done"));
+
+        install(session, [](const QString& /*activity*/) {});
+        const Workspace installed(shop.database.connection());
+        QVERIFY(!holds(old, "AUTH_done") && !holds(installed, "AUTH_done"));
+        QVERIFY(holds(old, "AUTH_waiting"));
+
+        while (tidyBodies(installed, shop.setup.credentials, session.cancellation())) {
+        }
+        QVERIFY(!holds(old, "AUTH_waiting") && !holds(installed, "AUTH_waiting"));
+        QCOMPARE(BodyStore(installed, shop.setup.credentials).load({EventId{2}}).at(EventId{2}).webhook.body,
+                 refundEvent(2, "AUTH_waiting"));
     }
 
     void whatAnEarlierReleaseStoredIsStillKnownAndIsEncrypted() {
