@@ -72,6 +72,21 @@ void withholdDismissedRefunds(std::vector<Finding>& findings, const std::vector<
     }
 }
 
+/// Those that were placed before the moment, and have a payment that was begun after it.
+std::vector<OrderId> ordersPaidAcross(Moment edge, const Ties& ties) {
+    std::vector<OrderId> ids;
+    for (const Sale& sale : ties.sales) {
+        const Order& order = *sale.orders.front();
+        if (order.createdAt.value_or(edge) < edge &&
+            std::ranges::any_of(sale.charges, [&](const Charge* charge) {
+                return charge->tookMoney() && charge->createdAt >= edge && !ties.isRenewal(*charge);
+            })) {
+            ids.push_back(order.id);
+        }
+    }
+    return ids;
+}
+
 bool areOrdersInSight(const Finding& finding, const Ties& ties) {
     return std::ranges::all_of(finding.orderIds,
                                [&](const OrderId& id) { return ties.saleOf(id) != nullptr; }) &&
@@ -120,18 +135,15 @@ Scanner::Judgement Scanner::weigh(CaseSeeds seeds) {
         m_judgedEarly.insert(charge.id);
     }
 
-    for (const Sale& sale : loaded.ties.sales) {
-        const Order& order = *sale.orders.front();
-        if (!m_coverage.empty() && order.createdAt && *order.createdAt < m_coverage.back().from &&
-            std::ranges::any_of(
-                sale.charges,
-                [&](const Charge* charge) {
-                    return charge->tookMoney() && charge->createdAt >= m_coverage.back().from &&
-                           !loaded.ties.isRenewal(*charge);
-                })) {
-            judgement.oldOrders.push_back(order.id);
-        }
+    // A console judges charges while its first sync is still reaching back.
+    for (const Moment edge :
+         {defaultSyncPeriod(currentTime()).from, m_coverage.empty() ? Moment() : m_coverage.back().from}) {
+        append(judgement.oldOrders, ordersPaidAcross(edge, loaded.ties));
     }
+    std::erase_if(judgement.oldOrders, [&](const OrderId& id) {
+        return !m_coverage.empty() &&
+               loaded.ties.saleOf(id)->orders.front()->createdAt >= m_coverage.back().from;
+    });
 
     // Markers only explain why an order stayed open, so they are read for those orders alone.
     const auto unfulfilled = filtered(judgement.assessment.findings, [](const Finding& finding) {

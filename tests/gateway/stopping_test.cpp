@@ -129,6 +129,8 @@ private slots:
         QVERIFY(shop.stopsInTime(gateway));
         QCOMPARE(running.get().status, 504);
         QVERIFY(webhook.get().status != 200);
+        QVERIFY(fresh.get().status / 100 != 2);
+        QVERIFY(checkout.get().status / 100 != 2);
         QCOMPARE(shop.upstream.runs(), 1);
     }
 
