@@ -37,7 +37,7 @@ void Gatherer::add(std::vector<Order> orders) {
             m_soughtOrders.insert(order.id);
             m_pending.orders.push_back(order.id);
             for (const Reference& reference : {order.reference, order.storedPayment}) {
-                m_namedByOrders.insert(reference);
+                m_namedByOrders.emplace(reference, order.id);
                 seek(reference);
             }
             m_evidence.orders.push_back(std::move(order));
@@ -109,7 +109,16 @@ void Gatherer::followOrders(const std::vector<OrderId>& ids) {
 void Gatherer::addCheckoutTies() {
     const auto added = std::span(m_evidence.charges)
                            .subspan(std::exchange(m_searchedForCheckouts, m_evidence.charges.size()));
-    const auto links = m_sources.ties.checkoutOrdersOf(pluck(added, &Charge::reference));
+    std::vector<Reference> references;
+    for (const Charge& charge : added) {
+        // A link adds nothing to a charge that its order names already.
+        const auto naming = m_namedByOrders.find(charge.reference);
+        if (naming == m_namedByOrders.end() ||
+            (!charge.metadataOrderId.isEmpty() && charge.metadataOrderId != naming->second)) {
+            references.push_back(charge.reference);
+        }
+    }
+    const auto links = m_sources.ties.checkoutOrdersOf(references);
     for (Charge& charge : added) {
         if (const auto link = links.find(charge.reference); link != links.end()) {
             charge.checkoutOrder = link->second;

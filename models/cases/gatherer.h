@@ -59,7 +59,7 @@ private:
     std::unordered_set<Reference> m_soughtReferences;
     std::unordered_set<OrderId> m_haveOrders;
     std::unordered_set<Reference> m_haveReferences;
-    std::unordered_set<Reference> m_namedByOrders;
+    std::unordered_map<Reference, OrderId> m_namedByOrders;
     std::unordered_set<TransactionId> m_haveCharges;
     std::unordered_set<OrderId> m_followedOrders;
     /// The names that each charge gives, by its place in the evidence.

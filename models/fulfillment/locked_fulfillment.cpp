@@ -73,10 +73,11 @@ std::vector<Eligibility> fulfillLocked(Session& session, std::span<const Reporte
     const auto askedAt = std::chrono::steady_clock::now();
     Transaction transaction(shop.connection());
     const OrderIds locked = lockInto(evidence, shop, allNeeded, ifLocked);
+    const bool hasWaited = std::chrono::steady_clock::now() - askedAt > longestWithoutWaiting;
     addLateOrders(evidence, shop, charges);
     // A refund, a dispute or a reviewer's tie may have come since the evidence was read. Only a batch that
     // was read a moment ago and met no lock goes on without looking.
-    if (ifLocked == IfLocked::Wait || std::chrono::steady_clock::now() - askedAt > longestWithoutWaiting) {
+    if (ifLocked == IfLocked::Wait || hasWaited) {
         evidence = loader
                        .load({.orders = std::move(evidence.orders),
                               .reported = pluck(charges, &ReportedCharge::charge)})

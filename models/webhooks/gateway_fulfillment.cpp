@@ -13,16 +13,25 @@ namespace chargeonce {
 namespace {
 
 /// The order's other payments count too, and with no console running nothing else would store them.
-void store(ChargeStore copy, const std::vector<Charge>& charges) {
+CaseSeeds store(ChargeStore copy, const std::vector<Charge>& charges) {
     const auto paid = distinct(pluck(
         filtered(copy.byId(pluck(charges, &Charge::id)), std::mem_fn(&Charge::tookMoney)), &Charge::id));
-    // A webhook's body may be older than the copy. Returns come only from asking Paystack, and are newer.
-    copy.save(filtered(charges,
-                       [&](const Charge& charge) {
-                           return !std::ranges::binary_search(paid, charge.id) || !charge.refunds.empty() ||
-                                  !charge.disputes.empty();
-                       }),
-              currentTime());
+    CaseSeeds seeds;
+    std::vector<Charge> news;
+    for (const Charge& charge : charges) {
+        // A webhook's body may be older than the copy. Returns come only from asking Paystack, and are newer.
+        const bool isKnown = std::ranges::binary_search(paid, charge.id);
+        const bool hasReturns = !charge.refunds.empty() || !charge.disputes.empty();
+        if (!isKnown || hasReturns) {
+            news.push_back(charge);
+        }
+        (isKnown || hasReturns ? seeds.reported : seeds.charges).push_back(charge);
+    }
+    copy.save(news, currentTime());
+    // Reading back what was just stored would only cost time.
+    seeds.charges = distinct(std::move(seeds.charges), &Charge::id);
+    copy.attachReturns(seeds.charges);
+    return seeds;
 }
 
 std::vector<Eligibility> fulfillTogether(Session& session, std::span<const ReportedCharge> reported,
@@ -32,12 +41,10 @@ std::vector<Eligibility> fulfillTogether(Session& session, std::span<const Repor
         return each.charge.isLive == (mode == Mode::Live);
     };
     const auto ofMode = filtered(std::vector(reported.begin(), reported.end()), isOfMode);
-    const auto charges = pluck(ofMode, &ReportedCharge::charge);
-    store(session.charges(), charges);
+    CaseSeeds seeds = store(session.charges(), pluck(ofMode, &ReportedCharge::charge));
+    seeds.subjects.orders = orders;
     auto results = fulfillLocked(session, ofMode,
-                                 loadCase(session, OrdersFrom::Shop,
-                                          {.subjects = {.orders = orders}, .reported = charges}, Reach::Tied)
-                                     .evidence,
+                                 loadCase(session, OrdersFrom::Shop, std::move(seeds), Reach::Tied).evidence,
                                  ifLocked, Oversight::Unattended);
     for (auto place = results.begin(); const ReportedCharge& each : reported) {
         if (!isOfMode(each)) {
