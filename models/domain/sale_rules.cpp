@@ -142,7 +142,7 @@ Advice unfulfilledAdvice(const Order& order, const Charge& charge, const Judging
         advice.action = NextAction::Verify;
     } else if (repair.restsOnWeakTie) {
         advice.cause += " The payment names the order, and nothing proves that it was made for it.";
-        advice.nextStep.prepend("Check with the customer that it was. ");
+        advice.nextStep.prepend("First ask the customer whether the payment is for this order. ");
     }
     return advice;
 }

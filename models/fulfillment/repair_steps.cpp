@@ -65,9 +65,8 @@ RepairPlan planFor(Session& session, FreshCase records, Oversight oversight) {
             fill("The customer is disputing %1, so the money may yet go back.", plan.eligibility.disputed));
     }
     if (plan.eligibility.restsOnWeakTie) {
-        plan.report.warnings.append(
-            "The payment names the order, and nothing proves that it was made for it. Check "
-            "with them first.");
+        plan.report.warnings.append("The payment names the order, and nothing proves that it was made for "
+                                    "it. Ask the customer first.");
     }
     return plan;
 }
