@@ -93,7 +93,7 @@ private slots:
         const auto gateway = shop.serve();
         QCOMPARE(gateway->webhook(event), 200);
         AWAIT(shop.endpoint.count(webhookPath) == 1);
-        VERIFY_CONTAINS(shop.cell("SELECT detail FROM @attempts WHERE number = 1"), "nothing shows");
+        VERIFY_CONTAINS(shop.cell("SELECT detail FROM @attempts WHERE number = 1"), "nothing proves");
         QCOMPARE(shop.statusOf(1), "pending");
     }
 
