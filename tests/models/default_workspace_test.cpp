@@ -100,6 +100,7 @@ private slots:
         }
         profiles.push_back(written("new.toml"));
         std::vector<std::future<QString>> starts;
+        starts.reserve(2 * profiles.size());
         for (std::size_t index = 0; index < 2 * profiles.size(); ++index) {
             starts.push_back(std::async(std::launch::async, keysOf, profiles[index % profiles.size()]));
         }

@@ -5,6 +5,7 @@
 #include <QTcpSocket>
 
 #include <future>
+#include <set>
 
 using namespace chargeonce;
 using namespace chargeonce::test;
